@@ -1,0 +1,80 @@
+"""Decodes one row as a plain generator, so Stop, deadlines and errors need no other machinery."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from engine.labels import score_labels
+from engine.request import Event, FinishReason, Row
+from engine.sampling import Sampler
+from engine.sequence import TokenSequence
+from engine.text import TextStream
+from engine.vocabulary import load_tokenizer
+
+# A long prompt is read in parts, so that Stop and the deadline are noticed between them.
+PREFILL_TOKENS = {"cpu": 256, "cuda": 2048}
+
+
+class Clock:
+    """Seconds since the request got the device, and whether another step still fits."""
+
+    def __init__(self, started: float, limit_seconds: float | None) -> None:
+        self._started, self._limit = started, limit_seconds
+        self._last_check: float | None = None
+
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def out_of_time(self) -> bool:
+        now = self.seconds()
+        step_seconds = 0.0 if self._last_check is None else now - self._last_check
+        self._last_check = now
+        return self._limit is not None and now + step_seconds >= self._limit
+
+
+def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
+    """Yield after every forward pass. `event` holds what is known of the row so far."""
+    prompt, sequence = row.prompt, TokenSequence(model)
+    part_tokens = PREFILL_TOKENS[model.device.type]
+    for start in range(0, len(prompt.tokens), part_tokens):
+        yield replace(event, activity="Reading the prompt")
+        if clock.out_of_time():
+            yield replace(event, finish_reason="deadline", total_seconds=clock.seconds())
+            return
+        logits = sequence.feed(prompt.tokens[start : start + part_tokens])
+    if prompt.labels:
+        scores = score_labels(sequence, logits, prompt.labels)
+        label, seconds = next(iter(scores)), clock.seconds()
+        event = replace(
+            event, text=label, completion_tokens=len(prompt.labels[label]), scores=scores
+        )
+        yield replace(
+            event, finish_reason="stop", first_token_seconds=seconds, total_seconds=seconds
+        )
+        return
+    sample = Sampler(row.options, row.seed)
+    stream = TextStream(load_tokenizer(row.base), prompt.stop_strings)
+    for count in range(1, prompt.reply_tokens + 1):
+        token = sample(logits, sequence.tokens)
+        text = "" if token in prompt.stop_tokens else stream.add(token)
+        reason: FinishReason | None = None
+        if token in prompt.stop_tokens or stream.stopped:
+            reason = "stop"
+        elif count == prompt.reply_tokens:
+            reason = "length"
+        elif clock.out_of_time():
+            reason = "deadline"
+        seconds = clock.seconds()
+        event = replace(
+            event,
+            text=text + stream.finish() if reason else text,
+            finish_reason=reason,
+            completion_tokens=count,
+            first_token_seconds=event.first_token_seconds or seconds,
+            total_seconds=seconds,
+        )
+        yield event
+        if reason:
+            return
+        logits = sequence.feed([token])

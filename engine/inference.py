@@ -1,0 +1,143 @@
+"""The locked engine: puts a base on the device, selects the adapter and decodes."""
+
+import gc
+import logging
+import time
+import traceback
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from engine.catalog import Catalog, CatalogKeys
+from engine.decoding import Clock, decode
+from engine.errors import FinSwapError, GenerationError, RequestError, brief
+from engine.library import Library, Prepared
+from engine.lock import FairLock
+from engine.machine import Machine
+from engine.request import Event, Reply, Request, Row, StagedAdapter, StagedBase
+from engine.service import Service
+from engine.weights import LoadedBase
+from engine.zerogpu import CLOSING_SECONDS, lease_start
+
+log = logging.getLogger(__name__)
+
+
+class InferenceEngine:
+    def __init__(self, machine: Machine | None = None) -> None:
+        self.machine = machine or Machine.detect()
+        self._lock = FairLock()
+        self._loaded: dict[StagedBase, LoadedBase] = {}  # least recently used first
+        self._chosen: tuple[Service, str] | None = None
+
+    def load(self, base: str | PathLike[str], adapter: str | PathLike[str] | None = None) -> str:
+        """Choose the model for `chat`, by Hub id or folder. Returns a status line."""
+        adapters = {"adapter": {"repo": fspath(adapter)}} if adapter else {}
+        keys = {"repo": fspath(base), "title": fspath(base), "adapters": adapters}
+        catalog = Catalog(CatalogKeys.model_validate({"bases": {"base": keys}}), Path.cwd())
+        service = Service(Library(catalog, self.machine), self.run)
+        entry = catalog.find("base/adapter" if adapter else "base")
+        service.load(entry, self.place)
+        self._chosen = service, entry.id
+        return service.status_line(entry)
+
+    def stream(self, messages: object, **options: Any) -> Iterator[Reply]:
+        """The chosen model's reply so far, with its receipt, at every step."""
+        if self._chosen is None:
+            raise RequestError("No model is loaded. Call load(base, adapter) first.")
+        service, model = self._chosen
+        return service.stream(messages, model, options)
+
+    def chat(self, messages: object, **options: Any) -> str:
+        """The chosen model's reply. Takes the options of `/generate`."""
+        return deque(self.stream(messages, **options), maxlen=1)[0].text
+
+    def run(self, request: Request) -> Generator[Event, None, None]:
+        """The GPU function's body. Selecting and decoding happen under one hold of the lock."""
+        started = lease_start() if request.lease_seconds else None
+        with self._lock.ticket() as turn:
+            while not turn.wait(0.1):
+                yield Event(activity="Waiting for another reply to finish")
+            limit_seconds = request.lease_seconds and request.lease_seconds - CLOSING_SECONDS
+            clock = Clock(started or time.monotonic(), limit_seconds)
+            startup_seconds = clock.seconds()
+            for index, row in enumerate(request.rows):
+                event = Event(index, startup_seconds=startup_seconds)
+                try:
+                    yield from self._answer(row, event, clock)
+                    continue
+                except torch.AcceleratorError:
+                    raise  # the CUDA context may be broken, so a ZeroGPU worker has to go
+                except Exception as error:
+                    failure = _as_value(error)
+                _free_memory()  # of whatever was half loaded
+                yield replace(event, failure=failure)
+
+    def place(self, prepared: Prepared) -> None:
+        """Load ahead of the first request."""
+        with self._lock.ticket() as turn:
+            turn.wait()
+            self._base(prepared.base).select(prepared.adapter)
+
+    def make_resident(self, base: StagedBase, adapter: StagedAdapter | None) -> None:
+        """ZeroGPU's main process, before launch: assemble on the CPU, with no forward pass."""
+        if base not in self._loaded:
+            self._loaded = {base: LoadedBase(base, "cpu")}
+        self._loaded[base].select(adapter)
+
+    def move_resident(self) -> None:
+        """Hand the resident weights to `spaces`, which gives them to every cold worker."""
+        for loaded in self._loaded.values():
+            loaded.move("cuda")
+
+    @property
+    def loaded(self) -> Sequence[StagedBase]:
+        return tuple(self._loaded)
+
+    def _answer(self, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
+        if row.base not in self._loaded:
+            yield replace(event, activity="Loading the model")
+        before = clock.seconds()
+        base = self._base(row.base)
+        model = base.select(row.adapter)
+        event = replace(event, precision=base.precision, load_seconds=clock.seconds() - before)
+        yield from decode(model, row, event, clock)
+
+    def _base(self, staged: StagedBase) -> LoadedBase:
+        loaded = self._loaded.pop(staged, None)
+        if loaded is None:
+            self._make_room(staged.memory_bytes)
+            # Asked here, not at start: ZeroGPU's main process only pretends to have CUDA.
+            on_gpu = self.machine.device != "cpu" and torch.cuda.is_available()
+            loaded = LoadedBase(staged, "cuda" if on_gpu else "cpu")
+        loaded.check_kernel()
+        self._loaded[staged] = loaded
+        return loaded
+
+    def _make_room(self, needed_bytes: int) -> None:
+        room = self.machine.memory_bytes - needed_bytes
+        freed = False
+        while self._loaded and sum(base.memory_bytes for base in self._loaded.values()) > room:
+            del self._loaded[next(iter(self._loaded))]
+            freed = True
+        if freed:
+            _free_memory()
+
+
+def _free_memory() -> None:
+    gc.collect()  # models hold reference cycles
+    torch.cuda.empty_cache()
+
+
+def _as_value(error: Exception) -> FinSwapError:
+    """A copy without the traceback, which would keep tensors alive and cannot be pickled."""
+    if isinstance(error, FinSwapError):
+        return type(error)(str(error))
+    if isinstance(error, torch.OutOfMemoryError | MemoryError):
+        return GenerationError("The device ran out of memory. Shorten the conversation.")
+    log.error("A reply failed\n%s", "".join(traceback.format_exception(error)))
+    return GenerationError(f"The model failed while answering ({brief(error)}). Try again.")

@@ -1,0 +1,101 @@
+"""The values that cross into the GPU function and back. All are frozen and picklable."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from engine.errors import FinSwapError
+from engine.inputs import Options
+
+FinishReason = Literal["stop", "length", "deadline", "cancelled"]
+
+
+@dataclass(frozen=True)
+class StagedBase:
+    repo: str
+    revision: str
+    folder: Path
+    precision: str
+    dtype: str
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
+class StagedAdapter:
+    repo: str
+    revision: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Messages, rendered and fitted, with all that ends the reply."""
+
+    tokens: tuple[int, ...]
+    reply_tokens: int
+    stop_tokens: frozenset[int]
+    stop_strings: tuple[str, ...] = ()
+    labels: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    opens_thought: bool = False  # the template has already written `<think>`
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    base: StagedBase
+    adapter: StagedAdapter | None
+    prompt: Prompt
+    options: Options
+    seed: int
+
+
+@dataclass(frozen=True)
+class Request:
+    rows: tuple[Row, ...]
+    lease_seconds: int | None = None  # ZeroGPU only
+
+
+@dataclass(frozen=True)
+class Event:
+    """One step of one row. `text` is only what is new; counts and times are totals so far."""
+
+    row: int = 0
+    text: str = ""
+    activity: str | None = None  # what is happening while there is no text yet
+    finish_reason: FinishReason | None = None
+    failure: FinSwapError | None = None  # a value, because raising would discard a warm worker
+    precision: str | None = None
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    startup_seconds: float = 0.0
+    load_seconds: float = 0.0
+    first_token_seconds: float | None = None
+    total_seconds: float = 0.0
+    scores: dict[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The text so far and its receipt. `docs/api.md` describes each field."""
+
+    model: str | None = None
+    text: str = ""
+    reasoning: str | None = None
+    finish_reason: FinishReason | None = None
+    base: str | None = None
+    adapter: str | None = None
+    revisions: dict[str, str | None] = field(default_factory=dict)
+    precision: str | None = None
+    seed: int | None = None
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    completion_tokens: int = 0
+    load_seconds: float = 0.0
+    first_token_seconds: float | None = None
+    total_seconds: float = 0.0
+    notices: tuple[str, ...] = ()
+    scores: dict[str, float] | None = None
+    activity: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"notices": list(self.notices)}

@@ -1,0 +1,1 @@
+"""The app around the engine: page, endpoints and command line."""

@@ -1,0 +1,3 @@
+from finswap.cli import app
+
+app(prog_name="finswap")

@@ -1,0 +1,107 @@
+"""The endpoints for `gradio_client`. Their docstrings are what Gradio's API page shows."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import gradio as gr
+
+from engine.inputs import Options, checked_text, latest_that_fit
+from engine.service import Service
+from finswap.page.settings import as_options
+from finswap.streaming import GENERATING, paced, refusals
+
+History = list[dict[str, str]]
+DEFAULTS = Options()
+
+
+def add_endpoints(service: Service) -> None:
+    def chat(
+        history: History,
+        message: str,
+        model: str | None = None,
+        system: str = "",
+        temperature: float = DEFAULTS.temperature,
+        top_p: float = DEFAULTS.top_p,
+        max_new_tokens: int = DEFAULTS.max_new_tokens,
+        seed: int | None = None,
+    ) -> Iterator[tuple[str, History]]:
+        """Stream the reply's text, and remember the conversation until `client.reset_session()`.
+
+        Args:
+            message: What to say next, up to 1 MB.
+            model: An id from /models. Left out, the default model answers.
+            system: A system prompt. Empty means the model's own.
+            temperature: 0 is greedy; higher is more varied.
+            top_p: Sample only among the likeliest tokens that add up to this probability.
+            max_new_tokens: The longest reply, in tokens.
+            seed: Repeats a sampled reply.
+        Returns:
+            The text so far. Use /generate for the receipt.
+        """
+        with refusals():
+            asked = [*history, {"role": "user", "content": checked_text(message, "The message")}]
+            asked = latest_that_fit(asked)
+            options = as_options(system, temperature, top_p, max_new_tokens, seed)
+            with closing(paced(service.stream(asked, model, options))) as replies:
+                for reply in replies:
+                    answered = [*asked, {"role": "assistant", "content": reply.text}]
+                    yield reply.text, answered if reply.text else history
+
+    def generate(
+        messages: str | list[dict[str, Any]],
+        model: str | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Stream one reply with its receipt. Keeps no history.
+
+        Args:
+            messages: A string, or a list of {role, content} that ends with a user's message.
+            model: An id from /models. Left out, the default model answers.
+            options: Any of max_new_tokens (512), temperature (0.7), top_p (0.9), top_k (50), repetition_penalty (1.0), seed, stop, system, require_adapter (false).
+        Returns:
+            The text so far, with finish_reason, the base, adapter and precision that ran, token counts, times and notices.
+        """  # noqa: E501 - Gradio reads one line for each argument
+        with refusals(), closing(paced(service.stream(messages, model, options))) as replies:
+            for reply in replies:
+                yield reply.to_dict()
+
+    def models() -> list[dict[str, Any]]:
+        """List the models as {id, base, adapter, title, state, detail}.
+
+        Returns:
+            One item for each model; state is listed, staging, ready, pending or unavailable.
+        """
+        return service.models()
+
+    def status() -> dict[str, Any]:
+        """Say whether the default model can answer. Never takes a GPU or waits for a reply.
+
+        Returns:
+            {ready, error, device, precision, default, queue}; queue counts the requests under way.
+        """
+        return service.status()
+
+    # `gr.api` cannot keep a session's state, so `/chat` hangs on components that nobody sees.
+    with gr.Column(visible=False):
+        history = gr.State([])
+        inputs = [
+            gr.Textbox(label="Message"),
+            gr.Textbox(label="Model"),
+            gr.Textbox(label="System prompt"),
+            gr.Number(DEFAULTS.temperature, label="Temperature"),
+            gr.Number(DEFAULTS.top_p, label="Top-p"),
+            gr.Number(DEFAULTS.max_new_tokens, label="Reply length"),
+            gr.Number(None, label="Seed"),
+        ]
+        gr.Button().click(
+            chat,
+            [history, *inputs],
+            [gr.Textbox(label="Reply"), history],
+            api_name="chat",
+            preprocess=False,  # it would turn a wrong type into text
+            **GENERATING,
+        )
+    gr.api(generate, api_name="generate", **GENERATING)
+    gr.api(models, api_name="models", queue=False)
+    gr.api(status, api_name="status", queue=False)

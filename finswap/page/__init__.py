@@ -1,0 +1,34 @@
+"""The page: its frame and look. Each tab has a file of its own."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from engine.service import Service
+from finswap.page.chat import ChatTab
+
+_HERE = Path(__file__).parent
+LOOK: dict[str, Any] = {
+    # Fonts that are already on the visitor's device, so that the page calls no other host.
+    "theme": gr.themes.Base(
+        primary_hue="teal",
+        neutral_hue="slate",
+        radius_size="lg",
+        font=["system-ui", "Segoe UI", "Roboto", "sans-serif"],
+        font_mono=["ui-monospace", "Consolas", "monospace"],
+    ),
+    "css": (_HERE / "page.css").read_text(encoding="utf-8"),
+    "head": f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>",
+    "footer_links": ["api", "settings"],
+    "run_history": False,
+}
+
+
+def add_page(service: Service) -> None:
+    gr.HTML(
+        "<h1>Fin<span>Swap</span></h1><p>Finance models, with a receipt on every reply.</p>",
+        elem_id="masthead",
+    )
+    ChatTab(service)
+    gr.HTML("<p>Models make mistakes. This is not financial advice.</p>", elem_id="disclaimer")

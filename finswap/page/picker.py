@@ -1,0 +1,66 @@
+"""The model dropdown, with the chosen entry's status line and description."""
+
+from html import escape
+from typing import Any
+
+import gradio as gr
+
+from engine.catalog import Entry
+from engine.service import Service
+from finswap.page.events import QUIET, on_load
+
+STATES = {"staging": "preparing", "pending": "adapter pending"}
+
+
+class ModelPicker:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self.model = gr.Dropdown(
+            self._choices(), value=None, label="Model", filterable=False, elem_id="model"
+        )
+        self._card = gr.HTML(elem_id="card")
+        self._chosen = gr.BrowserState(storage_key="finswap.model", secret="finswap")
+        self._shown = gr.State()
+        gr.on(
+            [gr.Timer(1).tick, on_load(), self.model.change],
+            self._refresh,
+            [self.model, self._chosen, self._shown],
+            [self.model, self._card, self._shown],
+            trigger_mode="always_last",
+            **QUIET,
+        )
+        self.model.input(self._choose, self.model, self._chosen, **QUIET)
+
+    def entry(self, model: str | None) -> Entry | None:
+        return self._service.catalog.entries.get(model or "", self._service.default)
+
+    def _choices(self) -> list[tuple[str, str]]:
+        return [
+            (f"{model['title']} ({STATES.get(model['state'], model['state'])})", model["id"])
+            for model in self._service.models()
+        ]
+
+    def _choose(self, model: str | None) -> str | None:
+        if entry := self.entry(model):
+            self._service.library.prepare(entry)
+        return model
+
+    def _refresh(self, model: str | None, chosen: str | None, shown: Any) -> tuple[Any, ...]:
+        """Send only what has changed, since an update closes an open dropdown."""
+        entry = self.entry(model or chosen)
+        choices, card = now = self._choices(), self._card_html(entry)
+        changes: dict[str, Any] = {} if shown and shown[0] == choices else {"choices": choices}
+        if entry and entry.id != model:
+            changes["value"] = entry.id
+        return gr.update(**changes), gr.skip() if shown and shown[1] == card else card, now
+
+    def _card_html(self, entry: Entry | None) -> str:
+        if entry is None:
+            return '<p class="status staging">Starting</p>'
+        state = self._service.library.state(entry)
+        licence = entry.license and f"Licence: {entry.license}."
+        return (
+            f'<p class="status {state.name}">{escape(self._service.status_line(entry))}</p>'
+            f'<p class="detail">{escape(state.detail)}</p>'
+            f"<p>{escape(entry.description)} {escape(licence or '')}</p>"
+        )

@@ -1,0 +1,61 @@
+"""Builds the Gradio app around a GPU function, and launches it."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import gradio as gr
+import transformers
+
+from engine import Catalog, FinSwapError, InferenceEngine, read_catalog
+from engine.service import Service
+from engine.startup import start_service
+from engine.zerogpu import Run
+from finswap.endpoints import add_endpoints
+from finswap.page import LOOK, add_page
+
+QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
+
+
+@contextmanager
+def exit_on_refusal() -> Iterator[None]:
+    """For commands: a sentence and a failing status, in place of a traceback."""
+    try:
+        yield
+    except FinSwapError as error:
+        sys.exit(f"finswap: {error}")
+
+
+def open_catalog(path: Path | None = None) -> Catalog:
+    package = Path(__file__).parent
+    folder = package / "bundled" if (package / "bundled").is_dir() else package.parent
+    return read_catalog(path or os.environ.get("FINSWAP_CATALOG") or folder / "catalog.yaml")
+
+
+def build_app(service: Service) -> gr.Blocks:
+    blocks = gr.Blocks(title="FinSwap", analytics_enabled=False)
+    with blocks:
+        add_page(service)
+        add_endpoints(service)
+    blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
+    return blocks
+
+
+def serve(
+    engine: InferenceEngine,
+    gpu_function: Run,
+    catalog: Path | None = None,
+    host: str | None = None,
+    port: int | None = None,
+) -> None:
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    logging.getLogger("engine").setLevel(logging.INFO)
+    transformers.logging.disable_progress_bar()
+    with exit_on_refusal():
+        service = start_service(open_catalog(catalog), engine, gpu_function)
+    build_app(service).launch(
+        server_name=host, server_port=port, ssr_mode=False, max_file_size="1mb", **LOOK
+    )

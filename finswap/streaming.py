@@ -1,0 +1,46 @@
+"""Hands a stream of replies to Gradio: seldom enough not to slow decoding, and with its errors."""
+
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+import gradio as gr
+
+from engine import FinSwapError
+
+T = TypeVar("T")
+MIN_INTERVAL_SECONDS = 0.05
+MAX_INTERVAL_SECONDS = 1.0  # Stop is noticed only at an update
+WORK_PER_UPDATE = 10  # seconds of decoding for each second that an update takes
+# The page and the API share one pool, smaller than Gradio's 40 threads so that `/status` gets one.
+GENERATING: dict[str, Any] = {"concurrency_id": "generating", "concurrency_limit": 24}
+
+
+def paced(items: Generator[T, None, None]) -> Generator[T, None, None]:
+    """Pass on the first item, the last, and some between. Each must supersede those before it."""
+    due = 0.0
+    skipped: list[T] = []
+    with closing(items):
+        try:
+            for item in items:
+                skipped = [item]
+                if (now := time.monotonic()) >= due:
+                    yield skipped.pop()
+                    wait = WORK_PER_UPDATE * (time.monotonic() - now)
+                    due = time.monotonic() + min(
+                        max(wait, MIN_INTERVAL_SECONDS), MAX_INTERVAL_SECONDS
+                    )
+        except FinSwapError:
+            yield from skipped  # the text so far is not lost
+            raise
+    yield from skipped
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Only the text of a `gr.Error` reaches a caller."""
+    try:
+        yield
+    except FinSwapError as error:
+        raise gr.Error(str(error), print_exception=False) from None

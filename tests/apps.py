@@ -1,0 +1,83 @@
+"""Runs the real app in a process of its own, plainly or under the ZeroGPU stand-in."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import httpx
+from gradio_client import Client
+
+from tests.standin import StandIn
+
+ROOT = Path(__file__).parent.parent
+
+
+def until(condition, seconds=120):
+    """Wait for a condition and return it. The limit only turns a hang into a failure."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+class App:
+    def __init__(self, folder, policy=None, command=(sys.executable, "app.py"), cwd=ROOT, **env):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.url, self.log = f"http://127.0.0.1:{port}", folder / "app.log"
+        self._policy, self._command, self._cwd = policy, command, cwd
+        defaults = {"GRADIO_SERVER_PORT": port, "FINSWAP_CACHE": folder / "cache"}
+        self._env = {name: str(value) for name, value in (defaults | env).items()}
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            log = stack.enter_context(self.log.open("ab"))
+            popen = {"cwd": self._cwd, "stdout": log, "stderr": log}
+            if self._policy:
+                self.standin = stack.enter_context(StandIn(self._policy))
+                self.process = self.standin.spawn(self._command, self._env, **popen)
+            else:
+                self.process = subprocess.Popen(self._command, env=os.environ | self._env, **popen)
+                stack.callback(self.process.wait)
+                stack.callback(self.process.kill)
+            until(self._is_up, 600)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
+    def client(self, visitor="anonymous"):
+        client = Client(self.url, headers={"x-ip-token": visitor}, verbose=False)
+        self._stack.callback(client.close)
+        return client
+
+    def leases(self, visitor):
+        rows = self.standin.rows if self._policy else []
+        return [lease for lease in rows if lease.visitor == visitor]
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/config").is_success
+
+
+def generate(client, messages, model=None, **options):
+    return client.predict(messages, model, options, api_name="/generate")
+
+
+def start_endless(client, model="endless"):
+    """A reply that is streaming, and would go on for minutes."""
+    job = client.submit("Go", model, {"max_new_tokens": 16000}, api_name="/generate")
+    until(lambda: any(reply["text"] for reply in job.outputs()[-1:]))
+    return job

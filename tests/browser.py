@@ -1,0 +1,51 @@
+"""Headless Chromium, and the chat tab as a visitor works it."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+class Visitor:
+    def __init__(self, context, url):
+        self.page = page = context.new_page()
+        self.requested = []
+        page.on("request", lambda request: self.requested.append(request.url))
+        page.goto(url)
+        self.box = page.locator("#composer textarea")
+        self.answers = page.locator("#chat .answer")
+        self.questions = page.locator("#chat .user .plain")
+        self.status = page.locator("#card .status")
+        expect(self.status).to_contain_text("·")
+
+    def choose(self, title, dropdown="#model"):
+        self.page.locator(f"{dropdown} input").click()
+        self.page.get_by_role("option", name=title).first.click()
+
+    def send(self, text):
+        self.box.fill(text)
+        self.box.press("Enter")
+
+    def say(self, text):
+        count = self.answers.count()
+        self.send(text)
+        self.settle(count + 1)
+
+    def settle(self, replies):
+        expect(self.page.locator("#chat :is(.receipt, .failure)")).to_have_count(replies)
+        expect(self.page.locator("#composer .submit-button")).to_be_visible()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).last.click()
