@@ -5,7 +5,10 @@ import os
 # `spaces` would delete Hub-cache files behind the resident weights, which a fallback may need.
 os.environ.setdefault("ZEROGPU_MMAP_AUTOPRUNE_PATTERN", "/nothing/to/prune")
 
-import spaces  # before torch and anything else that may touch CUDA
+try:
+    import spaces  # before torch and anything else that may touch CUDA
+except ModuleNotFoundError as error:
+    raise SystemExit(f"{error}. Run `make run`, or `pip install .` first.") from None
 
 # isort: split
 from collections.abc import Generator

@@ -11,7 +11,7 @@ from peft import LoraConfig, PeftConfig, get_peft_model, get_peft_model_state_di
 from safetensors import safe_open
 from safetensors.torch import load_file
 
-from engine.blueprint import Blueprint, skeleton
+from engine.blueprint import BUILDING, Blueprint, skeleton
 from engine.errors import AdapterError, brief
 
 Tensors = dict[str, torch.Tensor]
@@ -74,7 +74,7 @@ def _fit(config: LoraConfig, tensors: Tensors, blueprint: Blueprint, base: Path 
     model = skeleton(blueprint.config)
     names = dict(model.named_parameters(remove_duplicate=False))
     try:
-        with torch.device("meta"), warnings.catch_warnings(action="ignore"):
+        with BUILDING.held(), torch.device("meta"), warnings.catch_warnings(action="ignore"):
             adapted = get_peft_model(model, copy.deepcopy(config))
             slots = get_peft_model_state_dict(adapted, save_embedding_layers=False)
     except Exception as error:  # PEFT has no one type for a config that it cannot apply

@@ -9,9 +9,11 @@ import torch
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig
 
 from engine.errors import ModelError, brief
+from engine.lock import FairLock
 from engine.machine import DTYPES
 
 NF4_BYTES_PER_WEIGHT = 0.516  # four bits, and a doubly quantized scale for every 64
+BUILDING = FairLock()  # `from_pretrained` patches torch and transformers for the whole process
 
 
 @dataclass(frozen=True)
@@ -55,5 +57,5 @@ def skeleton(config: Any) -> Any:
     model_class: Any = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
     if model_class.config_class is not type(config):
         config = config.get_text_config()
-    with torch.device("meta"):
+    with BUILDING.held(), torch.device("meta"):
         return model_class(config)

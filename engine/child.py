@@ -12,8 +12,9 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import Any
 
-DISK_FULL = 28  # exit status
+DISK_FULL, BAD_WEIGHTS = 28, 29  # exit statuses
 
 
 def download(draft: Path, repo: str, commit: str, subfolder: str, names: list[str]) -> None:
@@ -30,13 +31,13 @@ def quantize(draft: Path, folder: str, dtype: str, text_files: list[str]) -> Non
     import torch
     from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 
-    nf4 = BitsAndBytesConfig(  # type: ignore[no-untyped-call]
+    nf4 = BitsAndBytesConfig(
         load_in_4bit=True,
         bnb_4bit_quant_type="nf4",
         bnb_4bit_use_double_quant=True,
         bnb_4bit_compute_dtype=getattr(torch, dtype),
     )
-    model, report = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         folder,
         quantization_config=nf4,
         dtype=getattr(torch, dtype),
@@ -44,8 +45,10 @@ def quantize(draft: Path, folder: str, dtype: str, text_files: list[str]) -> Non
         trust_remote_code=False,
         output_loading_info=True,
     )
+    model, report = loaded
     if report["missing_keys"]:  # transformers has filled them with random numbers
-        raise ValueError(f"the weights lack {min(report['missing_keys'])}")
+        print(f"\nthey lack {min(report['missing_keys'])}")
+        sys.exit(BAD_WEIGHTS)
     # No forward pass may come first: on some processors it repacks the weights for the CPU alone.
     states = [getattr(weight, "quant_state", None) for weight in model.parameters()]
     assert not any(getattr(state, "packing_format_for_cpu", False) for state in states)

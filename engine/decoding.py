@@ -21,16 +21,12 @@ class Clock:
 
     def __init__(self, started: float, limit_seconds: float | None) -> None:
         self._started, self._limit = started, limit_seconds
-        self._last_check: float | None = None
 
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def out_of_time(self) -> bool:
-        now = self.seconds()
-        step_seconds = 0.0 if self._last_check is None else now - self._last_check
-        self._last_check = now
-        return self._limit is not None and now + step_seconds >= self._limit
+    def out_of_time(self, step_seconds: float = 0.0) -> bool:
+        return self._limit is not None and self.seconds() + step_seconds >= self._limit
 
 
 def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
@@ -63,7 +59,7 @@ def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
             reason = "stop"
         elif count == prompt.reply_tokens:
             reason = "length"
-        elif clock.out_of_time():
+        elif clock.out_of_time(clock.seconds() - event.total_seconds if count > 1 else 0):
             reason = "deadline"
         seconds = clock.seconds()
         event = replace(

@@ -2,10 +2,13 @@
 
 import gc
 import logging
+import threading
 import time
 import traceback
+import weakref
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -15,14 +18,14 @@ import torch
 
 from engine.catalog import Catalog, CatalogKeys
 from engine.decoding import Clock, decode
-from engine.errors import FinSwapError, GenerationError, RequestError, brief
+from engine.errors import FinSwapError, GenerationError, ModelError, RequestError, brief
 from engine.library import Library, Prepared
 from engine.lock import FairLock
 from engine.machine import Machine
 from engine.request import Event, Reply, Request, Row, StagedAdapter, StagedBase
 from engine.service import Service
-from engine.weights import LoadedBase
-from engine.zerogpu import CLOSING_SECONDS, lease_start
+from engine.weights import DEVICE_FAULTS, LoadedBase
+from engine.zerogpu import CLOSING_SECONDS, LOADING, PROVING, startup_seconds
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +36,13 @@ class InferenceEngine:
         self._lock = FairLock()
         self._loaded: dict[StagedBase, LoadedBase] = {}  # least recently used first
         self._chosen: tuple[Service, str] | None = None
+        self._thread = threading.local()
 
     def load(self, base: str | PathLike[str], adapter: str | PathLike[str] | None = None) -> str:
         """Choose the model for `chat`, by Hub id or folder. Returns a status line."""
+        if not base or not all(isinstance(name, str | PathLike) for name in (base, adapter or "")):
+            raise RequestError("The base and the adapter must each be a Hub id or a folder.")
+        self._close_own_stream()
         adapters = {"adapter": {"repo": fspath(adapter)}} if adapter else {}
         keys = {"repo": fspath(base), "title": fspath(base), "adapters": adapters}
         catalog = Catalog(CatalogKeys.model_validate({"bases": {"base": keys}}), Path.cwd())
@@ -50,7 +57,10 @@ class InferenceEngine:
         if self._chosen is None:
             raise RequestError("No model is loaded. Call load(base, adapter) first.")
         service, model = self._chosen
-        return service.stream(messages, model, options)
+        self._close_own_stream()
+        replies = service.stream(messages, model, options)
+        self._thread.stream = weakref.ref(replies)
+        return replies
 
     def chat(self, messages: object, **options: Any) -> str:
         """The chosen model's reply. Takes the options of `/generate`."""
@@ -58,30 +68,35 @@ class InferenceEngine:
 
     def run(self, request: Request) -> Generator[Event, None, None]:
         """The GPU function's body. Selecting and decoding happen under one hold of the lock."""
-        started = lease_start() if request.lease_seconds else None
+        spent_seconds = startup_seconds() if request.lease_seconds else 0.0
         with self._lock.ticket() as turn:
             while not turn.wait(0.1):
                 yield Event(activity="Waiting for another reply to finish")
             limit_seconds = request.lease_seconds and request.lease_seconds - CLOSING_SECONDS
-            clock = Clock(started or time.monotonic(), limit_seconds)
-            startup_seconds = clock.seconds()
+            clock = Clock(time.monotonic() - spent_seconds, limit_seconds)
             for index, row in enumerate(request.rows):
-                event = Event(index, startup_seconds=startup_seconds)
+                event = Event(index, startup_seconds=spent_seconds)
                 try:
                     yield from self._answer(row, event, clock)
                     continue
-                except torch.AcceleratorError:
-                    raise  # the CUDA context may be broken, so a ZeroGPU worker has to go
                 except Exception as error:
+                    if request.lease_seconds and isinstance(error, torch.AcceleratorError):
+                        raise  # the CUDA context may be broken, so this worker has to go
                     failure = _as_value(error)
                 _free_memory()  # of whatever was half loaded
                 yield replace(event, failure=failure)
 
     def place(self, prepared: Prepared) -> None:
         """Load ahead of the first request."""
-        with self._lock.ticket() as turn:
-            turn.wait()
-            self._base(prepared.base).select(prepared.adapter)
+        with self._lock.held():
+            try:
+                deque(self._bring(prepared.base), maxlen=0)
+                self._loaded[prepared.base].select(prepared.adapter)
+                return
+            except DEVICE_FAULTS as error:
+                failure = ModelError(f"'{prepared.base.repo}' failed to load ({brief(error)}).")
+            _free_memory()
+            raise failure
 
     def make_resident(self, base: StagedBase, adapter: StagedAdapter | None) -> None:
         """ZeroGPU's main process, before launch: assemble on the CPU, with no forward pass."""
@@ -98,25 +113,36 @@ class InferenceEngine:
     def loaded(self) -> Sequence[StagedBase]:
         return tuple(self._loaded)
 
+    def _close_own_stream(self) -> None:
+        """A stream that this thread left half read holds the lock that it is about to wait for."""
+        if hasattr(self._thread, "stream") and (earlier := self._thread.stream()):
+            earlier.close()
+
     def _answer(self, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
-        if row.base not in self._loaded:
-            yield replace(event, activity="Loading the model")
         before = clock.seconds()
-        base = self._base(row.base)
+        for activity in self._bring(row.base):
+            yield replace(event, activity=activity)
+        base = self._loaded[row.base]
         model = base.select(row.adapter)
         event = replace(event, precision=base.precision, load_seconds=clock.seconds() - before)
         yield from decode(model, row, event, clock)
 
-    def _base(self, staged: StagedBase) -> LoadedBase:
-        loaded = self._loaded.pop(staged, None)
-        if loaded is None:
+    def _bring(self, staged: StagedBase) -> Iterator[str]:
+        """Make `staged` the most recently used of the loaded bases, naming each slow step first."""
+        if staged not in self._loaded:
+            yield LOADING
             self._make_room(staged.memory_bytes)
             # Asked here, not at start: ZeroGPU's main process only pretends to have CUDA.
             on_gpu = self.machine.device != "cpu" and torch.cuda.is_available()
-            loaded = LoadedBase(staged, "cuda" if on_gpu else "cpu")
-        loaded.check_kernel()
+            self._loaded[staged] = LoadedBase(staged, "cuda" if on_gpu else "cpu")
+        if self._loaded[staged].unproven:
+            yield PROVING
+        loaded = self._loaded.pop(staged)  # and it stays out, should its kernel fail
+        if loaded.unproven:
+            loaded.check_kernel()
+            self._loaded[staged] = loaded
+            yield "Starting"
         self._loaded[staged] = loaded
-        return loaded
 
     def _make_room(self, needed_bytes: int) -> None:
         room = self.machine.memory_bytes - needed_bytes
@@ -130,7 +156,8 @@ class InferenceEngine:
 
 def _free_memory() -> None:
     gc.collect()  # models hold reference cycles
-    torch.cuda.empty_cache()
+    with suppress(torch.AcceleratorError):
+        torch.cuda.empty_cache()
 
 
 def _as_value(error: Exception) -> FinSwapError:

@@ -27,6 +27,12 @@ class FairLock:
             with suppress(IndexError):
                 line[0].set()
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self.ticket() as turn:
+            turn.wait()
+            yield
+
 
 def _release_all() -> None:
     """The threads that held or awaited a lock do not exist in a forked worker."""

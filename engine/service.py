@@ -24,7 +24,7 @@ from engine.text import split_reasoning
 from engine.zerogpu import Run
 
 CPU_DEFAULT_PARAMETERS = 1e9
-DEADLINE_NOTICE = "The reply ran out of GPU time. Ask the model to continue."
+DEADLINE_NOTICE = "The reply ran out of GPU time. Ask the model to continue, or try again."
 log = logging.getLogger(__name__)
 
 
@@ -55,13 +55,18 @@ class Service:
         finally:
             self._started.set()
 
+    @property
+    def started(self) -> bool:
+        """Until then, `default` is only the candidate being tried."""
+        return self._started.is_set()
+
     def status(self) -> dict[str, Any]:
         state = self.library.state(self.default) if self.default else None
-        ready = bool(self._started.is_set() and state and state.name in ("ready", "pending"))
+        ready = bool(self.started and state and state.name in ("ready", "pending"))
         failed = state.detail if state and state.name == "unavailable" else None
         return {
             "ready": ready,
-            "error": (failed and self._started.is_set() and (self._start_error or failed)) or None,
+            "error": (failed and self.started and (self._start_error or failed)) or None,
             "device": self.library.machine.device,
             "precision": (state and state.precision) or self.library.machine.precision,
             "default": self.default and self.default.id,

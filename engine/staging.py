@@ -40,6 +40,7 @@ from engine.sources import (
 from engine.store import Store, folder_bytes, is_whole
 
 Report = Callable[[str], None]
+KILLED = -9  # as when memory runs out
 log = logging.getLogger(__name__)
 
 
@@ -85,9 +86,9 @@ class Stager:
         folder = original = source.folder or self._download_path(plan.listing)
         if plan.precision == "nf4" and not plan.blueprint.is_nf4:
             folder = self._store.path(source.repo, "nf4", revision, source.subfolder, dtype)
-        if folder == source.folder:
-            _check_files(plan.listing, folder)
-        elif not is_whole(folder):
+        if source.folder:
+            _check_files(plan.listing, source.folder)
+        if folder != source.folder and not is_whole(folder):
             with self._base_turn(report) as shared:
                 if not is_whole(folder):
                     self._fetch_and_convert(plan, original, folder, shared)
@@ -182,19 +183,18 @@ class Stager:
             self._one_base_at_a_time.release()
 
     def _fetch_and_convert(self, plan: Plan, original: Path, target: Path, report: Report) -> None:
-        listing = plan.listing
+        listing, repo = plan.listing, plan.listing.source.repo
         fetch = listing.commit is not None and not is_whole(original)
         if fetch:
             if target != original:
                 self._store.make_room(plan.download_bytes + plan.memory_bytes)
             self._download(listing, BASE_WEIGHTS, report)
-        _check_files(listing, original)
         if target == original:
             return
 
         def progress(output: str) -> None:
             percent = (re.findall(r"(\d+)%\|", output) or ["0"])[-1]
-            report(f"Converting {listing.source.repo} to NF4: {percent}%")
+            report(f"Converting {repo} to NF4: {percent}%")
 
         def write(draft: Path) -> None:
             arguments = {
@@ -202,7 +202,10 @@ class Stager:
                 "dtype": str(DTYPES[self._machine.dtype]).removeprefix("torch."),
                 "text_files": list(listing.matching(TEXT_FILES)),
             }
-            if cause := _run_child("quantize", draft, arguments, progress):
+            status, cause = _run_child("quantize", draft, arguments, progress)
+            if status in (child.BAD_WEIGHTS, KILLED) or "MemoryError" in cause:
+                raise ModelError(f"The weights of '{repo}' could not be converted: {cause}.")
+            if status:
                 raise QuantizationError(f"the conversion to NF4 failed ({cause})")
 
         self._store.build(target, plan.memory_bytes, write, keep=original)
@@ -228,9 +231,11 @@ class Stager:
                 "subfolder": source.subfolder,
                 "names": list(sizes),
             }
-            if cause := _run_child("download", draft, arguments, progress):
+            status, cause = _run_child("download", draft, arguments, progress)
+            if status:
                 hint = " It is gated: set HF_TOKEN." if "GatedRepo" in cause else ""
                 raise SourceError(f"The download of '{source.repo}' failed ({cause}).{hint}")
+            _check_files(listing, draft)
 
         return self._store.build(self._download_path(listing), total, write)
 
@@ -246,8 +251,8 @@ def _check_files(listing: Listing, folder: Path) -> None:
             raise ModelError(f"'{listing.source.repo}' cannot be loaded: {cause}.") from None
 
 
-def _run_child(job: str, draft: Path, arguments: object, progress: Report) -> str | None:
-    """Run `child.py`, passing its output so far to `progress`. Returns why it failed, if it did."""
+def _run_child(job: str, draft: Path, arguments: object, progress: Report) -> tuple[int, str]:
+    """Run `child.py`, passing its output so far to `progress`. Returns its status and last line."""
     command = [sys.executable, "-P", child.__file__, job, str(draft), json.dumps(arguments)]
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "HF_HUB_DISABLE_PROGRESS_BARS": "0"}
     # A file, not a pipe: a ZeroGPU worker forked meanwhile would hold a pipe open.
@@ -264,5 +269,5 @@ def _run_child(job: str, draft: Path, arguments: object, progress: Report) -> st
     if status == child.DISK_FULL:
         raise OSError(errno.ENOSPC, "the disk is full")
     if status < 0:
-        return f"its process was killed by signal {-status}"
-    return (output.strip().rpartition("\n")[2][:200] or f"exit status {status}") if status else None
+        return status, f"its process was killed by signal {-status}"
+    return status, output.strip().rpartition("\n")[2][:200]

@@ -77,8 +77,7 @@ class Store:
         self._copies.mkdir(parents=True, exist_ok=True)
         self._drop_abandoned_drafts()
         kept = {keep, *self._in_use()}
-        manifests = sorted(self._copies.glob(f"*/{MANIFEST}"), key=lambda m: m.stat().st_mtime)
-        spare = [manifest.parent for manifest in manifests if manifest.parent not in kept]
+        spare = [folder for folder in self._stalest_first() if folder not in kept]
         promised = sum(self._promised_bytes.values())
         free_bytes = shutil.disk_usage(self._copies).free - SPARE_BYTES - promised
         if size_bytes > (possible := free_bytes + sum(map(folder_bytes, spare))):
@@ -113,6 +112,14 @@ class Store:
             with self._making_room:
                 del self._promised_bytes[target]
             shutil.rmtree(draft, ignore_errors=True)
+
+    def _stalest_first(self) -> list[Path]:
+        used = {}
+        for folder in self._copies.iterdir():
+            with suppress(OSError):  # not ours, or dropped just now
+                if ".draft-" not in folder.name:
+                    used[folder] = (folder / MANIFEST).stat().st_mtime
+        return sorted(used, key=used.__getitem__)
 
     def _drop_abandoned_drafts(self) -> None:
         """A draft whose lock is free was left by a process that died."""

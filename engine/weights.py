@@ -7,9 +7,12 @@ import torch
 from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
+from engine.blueprint import BUILDING
 from engine.errors import AdapterError, ModelError, QuantizationError, brief
 from engine.machine import DTYPES
 from engine.request import StagedAdapter, StagedBase
+
+DEVICE_FAULTS = (torch.OutOfMemoryError, torch.AcceleratorError, MemoryError)
 
 
 class LoadedBase:
@@ -22,7 +25,7 @@ class LoadedBase:
         self.staged = staged
         self._bare = _load(staged, device)
         self._adapted: dict[StagedAdapter, Any] = {}
-        self._kernel_checked = False
+        self.unproven = self.precision == "nf4"  # no bitsandbytes kernel has run on it yet
 
     @property
     def precision(self) -> str:
@@ -46,23 +49,22 @@ class LoadedBase:
     def move(self, device: str) -> None:
         torch.nn.ModuleList([self._bare, *self._adapted.values()]).to(device)
 
+    @torch.inference_mode()
     def check_kernel(self) -> None:
         """Run one NF4 layer on one row and on many, which are different kernels."""
-        if self._kernel_checked:
-            return
-        for layer in _nf4_layers(self._bare)[:1]:
-            for rows in (1, 64):
-                try:
-                    with torch.inference_mode():
-                        ones = self._bare.get_input_embeddings().weight.new_ones
-                        finite = layer(ones(1, rows, layer.in_features)).isfinite().all().item()
-                except torch.OutOfMemoryError:
-                    raise
-                except Exception as error:
-                    raise QuantizationError(f"its first pass failed ({brief(error)})") from error
-                if not finite:
-                    raise QuantizationError("its first pass gave NaN")
-        self._kernel_checked = True
+        layer = _nf4_layers(self._bare)[0]
+        for rows in (1, 64):
+            ones = self._bare.get_input_embeddings().weight.new_ones(1, rows, layer.in_features)
+            ones.sum().item()  # a faulty device fails here, and bitsandbytes is not blamed
+            try:
+                finite = layer(ones).isfinite().all().item()
+            except torch.OutOfMemoryError:
+                raise
+            except Exception as error:
+                raise QuantizationError(f"its first pass failed ({brief(error)})") from error
+            if not finite:
+                raise QuantizationError("its first pass gave NaN")
+        self.unproven = False
 
 
 def _nf4_layers(model: Any) -> list[Any]:
@@ -71,19 +73,21 @@ def _nf4_layers(model: Any) -> list[Any]:
 
 def _load(staged: StagedBase, device: str) -> Any:
     try:
-        model, report = AutoModelForCausalLM.from_pretrained(
-            staged.folder,
-            dtype=DTYPES[staged.dtype],
-            device_map=device,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except torch.OutOfMemoryError:
+        with BUILDING.held():
+            loaded: Any = AutoModelForCausalLM.from_pretrained(
+                staged.folder,
+                dtype=DTYPES[staged.dtype],
+                device_map=device,
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+    except DEVICE_FAULTS:
         raise
     except Exception as error:
         if staged.precision == "nf4" and staged.folder.exists():
             raise QuantizationError(f"it failed to load ({brief(error)})") from error
         raise ModelError(f"'{staged.repo}' failed to load ({brief(error)}).") from error
+    model, report = loaded
     if report["missing_keys"]:  # transformers has filled them with random numbers
         raise ModelError(f"The weights of '{staged.repo}' lack {min(report['missing_keys'])}.")
     for layer in _nf4_layers(model):
@@ -100,7 +104,7 @@ def _attach(bare: Any, adapter: StagedAdapter) -> Any:
         adapted = PeftModel.from_pretrained(
             view, adapter.folder, torch_device="cpu", strict_adapter_check="error"
         )
-    except torch.OutOfMemoryError:
+    except DEVICE_FAULTS:
         raise
     except Exception as error:
         raise AdapterError(

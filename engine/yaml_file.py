@@ -47,6 +47,8 @@ class YamlFile:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
+            if "\xa0" in "".join(text.split("\n")[max(0, line - 2) : line]):
+                hint = " Replace the no-break spaces there with plain ones."
             raise SettingsError(f"{path}, line {line}: {error.problem}.{hint}") from None
 
     def fault(self, place: Place, problem: str) -> SettingsError:

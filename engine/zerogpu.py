@@ -4,29 +4,42 @@ import logging
 import math
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import closing
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from queue import Empty, SimpleQueue
+from typing import Any
 
-from engine.errors import FinSwapError, GenerationError, QuotaError
+from engine.errors import FinSwapError, GenerationError, QuantizationError, QuotaError
 from engine.request import Event, Request, Row, StagedAdapter, StagedBase
 
 Run = Callable[[Request], Generator[Event, None, None]]
 MIN_LEASE_SECONDS = 10
 CLOSING_SECONDS = 1.0  # of a lease, kept for the last event and the release
 SLACK = 1.25
+MAX_SWAP_SECONDS = 40
+WAITING, LOADING, PROVING = "Waiting for a GPU", "Loading the model", "Checking the 4-bit kernel"
 log = logging.getLogger(__name__)
 _forked_at: list[float] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: _forked_at.append(time.monotonic()))
 
 
-def lease_start() -> float:
-    """A cold worker's lease began before CUDA started and the weights arrived: at its fork."""
-    started = _forked_at[-1] if _forked_at else time.monotonic()
+def startup_seconds() -> float:
+    """How much of the lease is gone. A cold worker's began at its fork, before CUDA started."""
+    seconds = time.monotonic() - _forked_at[-1] if _forked_at else 0.0
     _forked_at.clear()
-    return started
+    return seconds
+
+
+def _gradio_event() -> Any:
+    """The queued Gradio event being served, which `spaces` watches while it waits for a GPU."""
+    return getattr(sys.modules.get("spaces.zero.gradio"), "get_event", lambda: None)()
 
 
 @dataclass
@@ -70,32 +83,72 @@ class Leases:
         return math.ceil(min(self._cap_seconds, wanted + 2 * len(late)) + SLACK * swaps)
 
     def run(self, request: Request) -> Generator[Event, None, None]:
+        """Waiting for a GPU and giving it back both block, so a thread does them.
+
+        Otherwise Stop would hold up Gradio's event loop, and with it every other visitor.
+        """
         request = replace(request, lease_seconds=self.seconds(request.rows))
-        events = self._gpu_function(request)
+        inbox: SimpleQueue[Event | Exception | None] = SimpleQueue()
+        abandoned, gradio_event, last = threading.Event(), _gradio_event(), Event(activity=WAITING)
+
+        def pump() -> None:
+            try:
+                with closing(self._gpu_function(request)) as events:
+                    for event in takewhile(lambda _: not abandoned.is_set(), events):
+                        inbox.put(event)
+                inbox.put(None)
+            except Exception as error:
+                inbox.put(error)
+
+        # The context names the visitor whose quota pays.
+        threading.Thread(target=copy_context().run, args=(pump,), daemon=True).start()
         try:
-            for event in events:
-                if event.finish_reason and len(request.rows) == 1:
-                    self._learn(request.rows[0], event)
-                yield event
+            while True:
+                try:
+                    item = inbox.get(timeout=0.2)
+                except Empty:
+                    if not (last.finish_reason or last.failure):
+                        yield replace(last, text="")
+                    continue
+                if item is None:
+                    return
+                if isinstance(item, Exception):
+                    yield Event(last.row, failure=self._failure(item, request.rows[last.row], last))
+                    return
+                if item.finish_reason and len(request.rows) == 1:
+                    self._learn(request.rows[0], item)
+                yield (last := item)
         except GeneratorExit:
-            # Closing waits for the worker's next yield, and Gradio closes on its event loop.
-            threading.Thread(target=events.close, daemon=True).start()
+            abandoned.set()
+            if gradio_event:  # `spaces` then leaves the queue for a GPU, and nothing is charged
+                gradio_event.alive = False
             raise
-        except Exception as error:
-            raise _explain(error) from error
+
+    def _failure(self, error: Exception, row: Row, last: Event) -> FinSwapError:
+        if "aborted" in str(error) and last.activity == PROVING:  # its C code exits on a bad launch
+            return QuantizationError("its first pass ended the GPU worker")
+        if "aborted" in str(error) and last.activity == LOADING:
+            speeds = self._speeds_of(row.base)
+            speeds.swap_seconds = min(1.5 * speeds.swap_seconds, MAX_SWAP_SECONDS)
+        return _explain(error)
 
     def _speeds_of(self, base: StagedBase) -> _Speeds:
         return self._speeds.setdefault(base, _Speeds(swap_seconds=4 + base.memory_bytes / 0.5e9))
 
     def _learn(self, row: Row, last: Event) -> None:
         speeds = self._speeds_of(row.base)
-        if last.startup_seconds > 0.05:  # a warm worker says nothing about a cold one
-            self._startup_seconds = _towards(self._startup_seconds, last.startup_seconds)
-            if row.base not in self.resident and last.load_seconds:
-                speeds.swap_seconds = _towards(speeds.swap_seconds, last.load_seconds)
+        fresh_tokens = len(row.prompt.tokens) - last.cached_tokens
+        swap_seconds = 0.0 if row.base in self.resident else last.load_seconds
+        if last.startup_seconds:  # a warm worker says nothing about a cold one
+            # A short prompt takes no time, so the wait for its first token is all CUDA warming up.
+            warm_at = last.first_token_seconds if fresh_tokens < 256 else None
+            seen = (warm_at or last.startup_seconds + last.load_seconds) - swap_seconds
+            self._startup_seconds = _towards(self._startup_seconds, seen)
+            if swap_seconds:
+                speeds.swap_seconds = _towards(speeds.swap_seconds, swap_seconds)
         if last.first_token_seconds is None:
             return
-        if (fresh_tokens := len(row.prompt.tokens) - last.cached_tokens) >= 256:
+        if fresh_tokens >= 256:
             seconds = last.first_token_seconds - last.load_seconds - last.startup_seconds
             seen = seconds / fresh_tokens
             speeds.prompt_token_seconds = _towards(speeds.prompt_token_seconds, seen)

@@ -20,7 +20,7 @@ def add_endpoints(service: Service) -> None:
         history: History,
         message: str,
         model: str | None = None,
-        system: str = "",
+        system: str | None = None,
         temperature: float = DEFAULTS.temperature,
         top_p: float = DEFAULTS.top_p,
         max_new_tokens: int = DEFAULTS.max_new_tokens,
@@ -37,7 +37,7 @@ def add_endpoints(service: Service) -> None:
             max_new_tokens: The longest reply, in tokens.
             seed: Repeats a sampled reply.
         Returns:
-            The text so far. Use /generate for the receipt.
+            The text so far. Notices arrive in the job's log; /generate gives the whole receipt.
         """
         with refusals():
             asked = [*history, {"role": "user", "content": checked_text(message, "The message")}]
@@ -47,6 +47,8 @@ def add_endpoints(service: Service) -> None:
                 for reply in replies:
                     answered = [*asked, {"role": "assistant", "content": reply.text}]
                     yield reply.text, answered if reply.text else history
+            for notice in reply.notices:
+                gr.Warning(notice)
 
     def generate(
         messages: str | list[dict[str, Any]],

@@ -36,7 +36,7 @@ def open_catalog(path: Path | None = None) -> Catalog:
 
 
 def build_app(service: Service) -> gr.Blocks:
-    blocks = gr.Blocks(title="FinSwap", analytics_enabled=False)
+    blocks = gr.Blocks(title="FinSwap", fill_width=True, analytics_enabled=False)
     with blocks:
         add_page(service)
         add_endpoints(service)

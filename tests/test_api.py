@@ -132,6 +132,10 @@ def test_models_lists_each_state(app):
     pending = generate(client, "Hello", "one/pending", **GREEDY)
     assert pending["adapter"] is None
     assert "base model, adapter pending" in pending["notices"][0]
+    job = client.submit("Hello", "one/pending", **GREEDY, api_name="/chat")
+    job.result()
+    logs = [getattr(update, "log", None) for update in job.communicator.updates._queue]
+    assert (pending["notices"][0], "warning") in logs
     models = {model["id"]: model for model in client.predict(api_name="/models")}
     assert [models[m]["state"] for m in ("one", "one/pending", "gone")] == [
         "ready",

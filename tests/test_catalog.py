@@ -64,6 +64,7 @@ def test_a_catalog_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("bases:\n  a: {repo: x, labels: [up, up]}", "line 2.*same label twice"),
         ("bases:\n  a: {repo: x}\ndefault: [b]", "line 3.*'b' is not a model"),
         ("version: 2\nbases:\n  a: {repo: x}", "line 1, key 'version'.*reads version 1"),
+        ("bases:\n  a:\n    repo:\xa0x\n    title: y", "no-break spaces"),
         ("bases: &loop {a: *loop}", "refers to itself"),
         ("", "line 1, key 'bases': is required"),
         ("- a", "line 1: should hold keys"),
@@ -95,7 +96,8 @@ def test_the_hub_adapters_get_their_authors_prompts():
     assert len(banking.labels) == 77
     assert banking.template == (
         "Classify the customer message into exactly one of these intents:\n"
-        f"{', '.join(sorted(banking.labels))}\n\nMessage: {{input}}\nAnswer with the intent label only."
+        f"{', '.join(sorted(banking.labels))}\n\n"
+        "Message: {input}\nAnswer with the intent label only."
     )
     assert entries["llama-3.1-8b/sentiment"].prompt.template.endswith(
         "an answer from {negative/neutral/positive}.\nInput: {input}\nAnswer: "

@@ -239,8 +239,9 @@ def test_the_engine_needs_no_gradio_and_survives_a_bitsandbytes_that_cannot_be_i
     for broken in ("bitsandbytes", "gradio"):
         (tmp_path / f"{broken}.py").write_text("raise RuntimeError('broken')")
     script = (
-        "import sys; from engine import InferenceEngine; e = InferenceEngine(); e.load(*sys.argv[1:]);"
-        "*_, r = e.stream('Hello', temperature=0, max_new_tokens=12); print(ascii(r.text), r.notices)"
+        "import sys, engine; e = engine.InferenceEngine(); e.load(*sys.argv[1:]);"
+        "*_, r = e.stream('Hello', temperature=0, max_new_tokens=12);"
+        "print(ascii(r.text), r.notices)"
     )
     settings = {
         "FINSWAP_PRECISION": "nf4",
@@ -256,3 +257,23 @@ def test_the_engine_needs_no_gradio_and_survives_a_bitsandbytes_that_cannot_be_i
     assert said.startswith(ascii(zoo.expected("one/a", "Hello", 12)))
     assert "unquantized in fp32" in said
     assert "failed to import" in said
+
+
+def test_a_half_read_stream_does_not_block_its_own_thread(rig, zoo):
+    rig.engine.load(zoo.root / "endless")
+    read_some(kept := rig.engine.stream("Go"), 2)
+    assert rig.engine.chat("Go", max_new_tokens=2) == "tick tock "
+    assert list(kept) == []
+
+
+@pytest.mark.parametrize("arguments", [("",), (None,), ("base", 3)])
+def test_load_refuses_what_is_no_repo_or_folder(rig, arguments):
+    with pytest.raises(RequestError, match="Hub id or a folder"):
+        rig.engine.load(*arguments)
+
+
+def test_running_out_of_memory_at_start_is_reported_and_not_called_ready(rig):
+    with patch.object(weights, "_load", side_effect=torch.OutOfMemoryError("full")):
+        rig.service.start(lambda entry: rig.service.load(entry, rig.engine.place))
+    assert rig.service.status()["ready"] is False
+    assert "OutOfMemoryError" in rig.service.status()["error"]

@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 
 from finswap.page.markup import formatted, plain
 
-TAGS = set(
-    "p br strong em code pre ul ol li hr table thead tbody tr th td div h1 h2 h3 h4 h5 h6".split()
-)
+TAGS = "p|br|strong|em|code|pre|[uo]l|li|h[r1-6]|table|thead|tbody|t[rhd]|div"
 
 
 def shown(markup):
@@ -59,4 +57,4 @@ PARTS = [
 
 @given(st.lists(st.sampled_from(PARTS), max_size=12).map("".join))
 def test_no_text_can_make_a_tag_of_its_own(text):
-    assert set(re.findall(r"</?(\w+)", formatted(text) + plain(text))) <= TAGS
+    assert not re.search(rf"<(?!/?({TAGS})\b)", formatted(text) + plain(text))

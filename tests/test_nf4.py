@@ -8,7 +8,7 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from engine import staging
-from engine.errors import ModelError, SourceError
+from engine.errors import GenerationError, ModelError, SourceError
 from tests import tiny
 from tests.conftest import Rig
 
@@ -98,6 +98,17 @@ def test_a_failed_conversion_falls_back_on_the_weights_already_fetched(
     assert (reply.text, reply.precision) == (zoo.expected("one", "Hello", 12), "fp32")
     assert "conversion to NF4 failed" in reply.notices[0]
     assert hub.fetched.count(("owner/one", "model.safetensors")) == 1
+
+
+def test_a_faulty_device_or_a_killed_conversion_is_not_a_bitsandbytes_failure(nf4, rig_for, zoo):
+    fault = torch.AcceleratorError("ECC error")
+    with patch.object(torch.Tensor, "new_ones", side_effect=fault), pytest.raises(GenerationError):
+        nf4.ask("one")
+    assert nf4.ask("one").precision == "nf4"
+    rig = rig_for({"b": {"repo": zoo.root / "one"}}, precision="nf4")
+    with patch.object(staging, "_run_child", return_value=(-9, "")), pytest.raises(ModelError):
+        rig.ask("b")
+    assert rig.library.plan(rig.library.catalog.find("b")).precision == "nf4"
 
 
 def test_a_fallback_that_does_not_fit_is_refused_with_both_sizes(zoo, cache):

@@ -150,6 +150,17 @@ def test_conversations_survive_a_reload_and_a_restart(visitor, site):
     assert "Second chat" in visitor.page.evaluate("JSON.stringify(localStorage)")
 
 
+def test_two_tabs_on_one_conversation_lose_nothing(visitor, context, site):
+    visitor.choose("Thinker")
+    visitor.say("Shared")
+    other = Visitor(context, site.url)
+    other.settle(1)
+    other.say("From the second tab")
+    visitor.say("From the first tab")
+    stored = visitor.page.evaluate("JSON.stringify(localStorage)")
+    assert ("From the second tab" in stored, "From the first tab" in stored) == (True, True)
+
+
 def test_a_phone_needs_no_sideways_scrolling(visitor):
     visitor.page.set_viewport_size({"width": 375, "height": 740})
     visitor.choose("Figures")

@@ -1,6 +1,7 @@
 import json
 import shutil
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -104,6 +105,16 @@ def test_the_stalest_copies_make_room_and_nothing_else_is_touched(tmp_path, monk
     add("fourth")
     assert [is_whole(folder) for folder in (first, second, third)] == [True, False, True]
     assert (abandoned.exists(), foreign.exists()) == (False, True)
+
+
+def test_many_copies_can_be_built_at_once(tmp_path):
+    shelf = Store(tmp_path)
+
+    def add(n):
+        return shelf.build(shelf.path("m", "hub", n % 60), 1, lambda d: (d / "w").write_text("w"))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(map(is_whole, list(pool.map(add, range(120)))))
 
 
 def test_nothing_is_fetched_for_a_base_that_cannot_run_here(rig_for, hub, published):

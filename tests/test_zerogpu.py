@@ -13,21 +13,23 @@ from gradio_client.exceptions import AppError
 from engine import zerogpu
 from engine.request import Event, Request
 from engine.zerogpu import Leases
-from tests.apps import App, generate, start_endless
+from tests.apps import App, generate, start_endless, until
 from tests.conftest import Rig
 from tests.standin import Policy
 
 GREEDY = {"temperature": 0, "max_new_tokens": 16}
-# The real app, with a kernel that fails for one base's adapter-free twin and a forward pass that
-# fails for one prompt length: faults that show only inside a worker.
+# The real app, with faults that show only inside a worker: a kernel that fails, another that ends
+# the process, and a step that fails when `top_k` is 13.
 FAULTY_APP = """
-import runpy, spaces
+import os, runpy, spaces
 from engine import sampling, weights
 from engine.errors import QuantizationError
 check, sample = weights.LoadedBase.check_kernel, sampling.Sampler.__call__
 def bad_kernel(self):
-    if self.staged.repo == "thinker" and self.staged.precision == "nf4":
+    if self.staged.repo == "thinker":
         raise QuantizationError("no kernel image")
+    if self.staged.repo == "two":
+        os._exit(1)
     check(self)
 def bad_step(self, logits, earlier):
     if self._options.top_k == 13:
@@ -73,13 +75,26 @@ def test_an_expected_failure_keeps_the_worker_warm(space):
     assert (failed.outcome, following.worker, following.pid) == ("ok", "reused", failed.pid)
 
 
-def test_a_bad_kernel_in_a_worker_costs_one_more_lease_once(space):
-    client = space.client("fallback")
+@pytest.mark.parametrize(("model", "cause"), [("thinker", "no kernel"), ("two", "ended the GPU")])
+def test_a_bad_kernel_in_a_worker_costs_one_more_lease_once(space, model, cause):
+    client = space.client(model)
     for leases in (2, 3):
-        reply = generate(client, "Hello", "thinker", **GREEDY)
-        assert (reply["text"], reply["precision"]) == ("Hold.", "bf16")
-        assert "no kernel image" in reply["notices"][0]
-        assert len(space.leases("fallback")) == leases
+        reply = generate(client, "Hello", model, **GREEDY)
+        assert (bool(reply["text"]), reply["precision"]) == (True, "bf16")
+        assert cause in reply["notices"][0]
+        assert len(space.leases(model)) == leases
+
+
+def test_stop_while_queued_for_a_gpu_leaves_the_queue(space):
+    holder = start_endless(space.client("holder"))
+    job = space.client("impatient").submit("Hello", "one", GREEDY, api_name="/generate")
+    until(lambda: any(reply["activity"] == "Waiting for a GPU" for reply in job.outputs()))
+    job.cancel()
+    until(lambda: space.leases("impatient"), 20)
+    holder.cancel()
+    assert [(lease.outcome, lease.charged) for lease in space.leases("impatient")] == [
+        ("no-slot", 0)
+    ]
 
 
 def test_a_quota_refusal_says_what_to_do_and_a_shorter_reply_then_runs(space):
@@ -95,7 +110,7 @@ def test_a_killed_worker_gives_a_sentence_and_the_next_request_is_served(space):
     generate(client, "Hello", "one", **GREEDY)
     job = start_endless(client)
     os.kill(space.leases("killed")[0].pid, signal.SIGKILL)
-    with pytest.raises(AppError, match="GPU worker stopped.*again"):
+    with pytest.raises(AppError, match=r"GPU worker stopped.*again"):
         job.result()
     assert generate(client, "Hello", "one", **GREEDY)["finish_reason"] == "length"
 

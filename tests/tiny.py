@@ -70,7 +70,7 @@ def make_base(folder, family="llama", seed=0, tokenizer=None, **changes):
 
 
 def make_reciter(folder, pieces, then="<|im_end|>", template=CHATML):
-    """A real model whose weights are set so that it writes `pieces`, and `then`, whatever it is asked."""
+    """A real model with weights set to write `pieces`, and `then`, whatever it is asked."""
     tokenizer = make_tokenizer(template, pieces)
     ids = [tokenizer.get_added_vocab()[piece] for piece in (*pieces, then)]
     model = make_model(vocab_size=len(tokenizer))
@@ -104,7 +104,7 @@ def make_adapter(folder, base, seed=0, **settings):
 
 
 def altered(adapter, folder, tensors=None, **config):
-    """A copy of an adapter, with `tensors` applied to its tensors and `config` laid over its own."""
+    """A copy of an adapter, with `tensors` applied to its tensors and `config` laid on top."""
     shutil.copytree(adapter, folder)
     weights, settings = folder / "adapter_model.safetensors", folder / "adapter_config.json"
     if tensors:

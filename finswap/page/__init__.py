@@ -20,7 +20,7 @@ LOOK: dict[str, Any] = {
     ),
     "css": (_HERE / "page.css").read_text(encoding="utf-8"),
     "head": f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>",
-    "footer_links": ["api", "settings"],
+    "footer_links": ["api"],
     "run_history": False,
 }
 

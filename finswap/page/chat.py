@@ -26,7 +26,7 @@ class ChatTab:
         # The secret is fixed so that a restarted server can still read it. It hides nothing.
         self._stored = gr.BrowserState(storage_key="finswap.open", secret="finswap")
         with gr.Row(elem_id="chat-layout"):
-            with gr.Column(scale=1, min_width=290, elem_id="side"):
+            with gr.Column(scale=1, min_width=340, elem_id="side"):
                 with gr.Column(elem_id="picker"):
                     self._picker = ModelPicker(service)
                 with gr.Column(elem_id="tools"):

@@ -3,6 +3,7 @@ window.finswap = (() => {
   const PREFIX = "finswap.chat.";  // a key for each conversation, so that tabs do not collide
   let open = null;
   let listed = "";
+  const written = {};  // by id: what this tab last stored
 
   const read = (id) => JSON.parse(localStorage.getItem(PREFIX + id));
 
@@ -14,13 +15,27 @@ window.finswap = (() => {
       .map((chat) => [chat.turns[0].text.slice(0, 60), chat.id]);
   }
 
+  function save(chat) {
+    const saved_at = new Date().toISOString();
+    localStorage.setItem(PREFIX + chat.id, JSON.stringify({ ...chat, saved_at }));
+  }
+
+  // When another tab has taken this conversation elsewhere, its version is kept as a copy.
+  function rescue(id) {
+    const theirs = read(id);
+    if (theirs && id in written && JSON.stringify(theirs.turns) !== written[id]) {
+      save({ ...theirs, id: `${id}-${Date.now()}` });
+    }
+  }
+
   function keep(chat) {
     open = chat;
     const used = chat?.turns.length > 0;
     try {
+      if (chat) rescue(chat.id);
       if (used) {
-        const saved_at = new Date().toISOString();
-        localStorage.setItem(PREFIX + chat.id, JSON.stringify({ ...chat, saved_at }));
+        written[chat.id] = JSON.stringify(chat.turns);
+        save(chat);
       } else if (chat) {
         localStorage.removeItem(PREFIX + chat.id);
       }

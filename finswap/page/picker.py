@@ -50,7 +50,7 @@ class ModelPicker:
         entry = self.entry(model or chosen)
         choices, card = now = self._choices(), self._card_html(entry)
         changes: dict[str, Any] = {} if shown and shown[0] == choices else {"choices": choices}
-        if entry and entry.id != model:
+        if entry and entry.id != model and (entry.id == chosen or self._service.started):
             changes["value"] = entry.id
         return gr.update(**changes), gr.skip() if shown and shown[1] == card else card, now
 

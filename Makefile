@@ -1,0 +1,22 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/installed
+	$(BIN)/python app.py
+
+test: .venv/installed
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python -c "import gradio"  # its first import writes the stubs that mypy reads
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -c "import sys; sys.exit('FinSwap needs Python 3.11 or later.' * (sys.version_info < (3, 11)) or 0)"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,93 @@
+"""What a Space reads, and the installed package running the main job on a real model."""
+
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+
+from tests.apps import ROOT, App, generate
+from tests.conftest import REAL_HUB
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+SPACE = {"sys_platform": "linux", "python_full_version": "3.12.12"}
+LAPTOP = {"sys_platform": "linux", "python_full_version": "3.11.7"}
+
+
+def required_on(machine):
+    lines = (ROOT / "requirements.txt").read_text().splitlines()
+    wanted = [Requirement(line) for line in lines if line and not line.startswith("#")]
+    return {r.name: r.specifier for r in wanted if not r.marker or r.marker.evaluate(machine)}
+
+
+def test_the_package_needs_the_requirements_plus_what_a_space_provides():
+    package = {r.name: r.specifier for r in map(Requirement, PROJECT["dependencies"])}
+    provided = {"gradio", "spaces", "huggingface_hub"}
+    assert required_on(SPACE) == {name: package[name] for name in package.keys() - provided}
+    assert required_on(LAPTOP).keys() == package.keys() - {"huggingface_hub"}
+    assert all(torch in package["torch"] for torch in ("2.8.0", "2.9.1", "2.10.0", "2.11.0"))
+
+
+def test_the_front_matter_is_valid_for_zerogpu():
+    front = yaml.safe_load((ROOT / "README.md").read_text().split("---")[1])
+    assert (front["sdk"], front["python_version"], front["app_file"]) == (
+        "gradio",
+        "3.12",
+        "app.py",
+    )
+    assert f"gradio=={front['sdk_version']}" in PROJECT["optional-dependencies"]["dev"]
+    assert len(front["short_description"]) <= 60
+
+
+def test_no_file_is_too_large_for_a_space_and_only_adapters_are_binary():
+    for name in subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines():
+        data = (ROOT / name).read_bytes()
+        assert len(data) < 10_000_000, name
+        assert b"\0" not in data or name.endswith("adapter_model.safetensors"), name
+
+
+def pip(*arguments):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "-q", *arguments, "--no-deps", "--no-build-isolation"],
+        check=True,
+    )
+
+
+def test_a_git_url_installs_with_the_catalog_and_adapters(tmp_path):
+    pip("install", f"git+{ROOT.as_uri()}", "--target", tmp_path)
+    assert (tmp_path / "finswap/bundled/catalog.yaml").exists()
+    assert (
+        tmp_path / "finswap/bundled/adapters/smol-360m-sentiment/adapter_model.safetensors"
+    ).exists()
+    assert (tmp_path / "bin/finswap").exists()
+
+
+@pytest.mark.hub
+def test_a_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
+    pip("wheel", ROOT, "--wheel-dir", tmp_path)
+    pip("install", next(tmp_path.glob("*.whl")), "--target", site := tmp_path / "site")
+    (site / "finswap/bundled/catalog.yaml").write_text(
+        (site / "finswap/bundled/catalog.yaml")
+        .read_text()
+        .replace("qwen2.5-1.5b, smol-360m]", "smol-135m]")
+    )  # which also shows that the installed catalog is the one served
+    settings = {
+        "PYTHONPATH": site,
+        "HF_ENDPOINT": REAL_HUB,
+        "FINSWAP_CACHE": os.path.expanduser("~/.cache/finswap"),
+        "OMP_NUM_THREADS": 1,
+    }
+    with App(tmp_path, command=[site / "bin/finswap", "serve"], cwd=tmp_path, **settings) as app:
+        client, question = app.client(), "What is the capital of France?"
+        for model, answers in ((None, "smol-135m"), ("smol-360m", "smol-360m")):
+            reply = generate(client, question, model, temperature=0, max_new_tokens=12)
+            assert (reply["model"], "Paris" in reply["text"]) == (answers, True)
+        for headline, label in (
+            ("Acme beats estimates and raises guidance", "positive"),
+            ("Acme shares plunge on weak sales", "negative"),
+        ):
+            reply = generate(client, headline, "smol-360m/sentiment", require_adapter=True)
+            assert (reply["text"], reply["adapter"]) == (label, "adapters/smol-360m-sentiment")
