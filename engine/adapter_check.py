@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, PeftConfig, get_peft_model, get_peft_model_state_dict
+from peft.tuners.lora import LoraLayer
 from safetensors import safe_open
 from safetensors.torch import load_file
 
@@ -16,22 +17,26 @@ from engine.errors import AdapterError, brief
 
 Tensors = dict[str, torch.Tensor]
 PREFIX = "base_model.model."
+SCALINGS = "scalings.json"  # beside a staged adapter
 REWRITES_BASE = ("pissa", "olora", "corda", "loftq", "lora_ga")
 
 
 def read_adapter(
     repo: str, folder: Path, blueprint: Blueprint, base_folder: Path | None
-) -> tuple[LoraConfig, Tensors]:
-    """The config and tensors of an adapter that fits, has an effect and spares the shared base."""
+) -> tuple[LoraConfig, Tensors, dict[str, float]]:
+    """The config and tensors of an adapter that fits, has an effect and spares the shared base.
+
+    For one that is plain LoRA and nothing more, also the scaling that PEFT gives each module.
+    """
     try:
         config, tensors = _read(folder)
         _check_kind(config)
         config.base_model_name_or_path = None  # or PEFT would look that name up on the Hub
-        tensors = _fit(config, tensors, blueprint, base_folder)
+        tensors, scalings = _fit(config, tensors, blueprint, base_folder)
         _check_effect(tensors)
     except AdapterError as cause:
         raise AdapterError(f"The adapter '{repo}' cannot be used: {cause}.") from None
-    return config, tensors
+    return config, tensors, scalings
 
 
 def _read(folder: Path) -> tuple[LoraConfig, Tensors]:
@@ -68,7 +73,9 @@ def _check_kind(config: LoraConfig) -> None:
         raise AdapterError("it is not a plain adapter for generating text")
 
 
-def _fit(config: LoraConfig, tensors: Tensors, blueprint: Blueprint, base: Path | None) -> Tensors:
+def _fit(
+    config: LoraConfig, tensors: Tensors, blueprint: Blueprint, base: Path | None
+) -> tuple[Tensors, dict[str, float]]:
     if not tensors:
         raise AdapterError("it holds no tensors, so it has no effect")
     model = skeleton(blueprint.config)
@@ -80,8 +87,8 @@ def _fit(config: LoraConfig, tensors: Tensors, blueprint: Blueprint, base: Path 
     except Exception as error:  # PEFT has no one type for a config that it cannot apply
         raise AdapterError(f"its config does not fit this base ({brief(error)})") from None
     for name, tensor in tensors.items():
-        plain = name.removeprefix(PREFIX).replace(".base_layer.", ".")
-        slot = slots.get(name, names.get(plain))
+        in_base = name.removeprefix(PREFIX).replace(".base_layer.", ".")
+        slot = slots.get(name, names.get(in_base))
         if slot is None:
             raise AdapterError(f"its tensor '{name}' matches nothing in this base")
         if tensor.shape != slot.shape:
@@ -93,7 +100,11 @@ def _fit(config: LoraConfig, tensors: Tensors, blueprint: Blueprint, base: Path 
             raise AdapterError(f"its tensor '{name}' would overwrite the shared base")
     if missing := sorted(slots.keys() - tensors.keys()):
         raise AdapterError(f"it lacks the tensor '{missing[0]}', which this base needs")
-    return {name: tensors[name] for name in slots}
+    modules = adapted.get_base_model().named_modules()
+    layers = {name: module for name, module in modules if isinstance(module, LoraLayer)}
+    plain = len(slots) == 2 * len(layers) and not any(m.lora_variant for m in layers.values())
+    scalings = {name: layer.scaling["default"] for name, layer in layers.items() if plain}
+    return {name: tensors[name] for name in slots}, scalings
 
 
 def _same_as_base(tensor: torch.Tensor, names: list[str], base: Path) -> bool:

@@ -12,7 +12,7 @@ from engine.errors import ModelError, brief
 from engine.lock import FairLock
 from engine.machine import DTYPES
 
-NF4_BYTES_PER_WEIGHT = 0.516  # four bits, and a doubly quantized scale for every 64
+BYTES_PER_WEIGHT = {"int8": 1.0, "nf4": 0.516}  # NF4 has a quantized scale for every 64
 BUILDING = FairLock()  # `from_pretrained` patches torch and transformers for the whole process
 
 
@@ -47,9 +47,9 @@ class Blueprint:
         return getattr(self.config.get_text_config(), "max_position_embeddings", None)
 
     def memory_bytes(self, precision: str, dtype: str) -> int:
-        quantized = self.quantizable if precision == "nf4" else 0
+        quantized = self.quantizable if precision in BYTES_PER_WEIGHT else 0
         rest_bytes = (self.parameters - quantized) * DTYPES[dtype].itemsize
-        return int(quantized * NF4_BYTES_PER_WEIGHT + rest_bytes)
+        return int(quantized * BYTES_PER_WEIGHT.get(precision, 0) + rest_bytes)
 
 
 def skeleton(config: Any) -> Any:

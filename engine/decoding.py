@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from engine.labels import score_labels
 from engine.request import Event, FinishReason, Row
 from engine.sampling import Sampler
 from engine.sequence import TokenSequence
+from engine.speculation import sampled_tokens
 from engine.text import TextStream
 from engine.vocabulary import load_tokenizer
 
@@ -29,11 +29,13 @@ class Clock:
         return self._limit is not None and self.seconds() + step_seconds >= self._limit
 
 
-def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
+def decode(
+    sequence: TokenSequence, row: Row, event: Event, clock: Clock, speculate: bool
+) -> Iterator[Event]:
     """Yield after every forward pass. `event` holds what is known of the row so far."""
-    prompt, sequence = row.prompt, TokenSequence(model)
-    part_tokens = PREFILL_TOKENS[model.device.type]
-    for start in range(0, len(prompt.tokens), part_tokens):
+    prompt = row.prompt
+    part_tokens = PREFILL_TOKENS[sequence.device.type]
+    for start in range(len(sequence.tokens), len(prompt.tokens), part_tokens):
         yield replace(event, activity="Reading the prompt")
         if clock.out_of_time():
             yield replace(event, finish_reason="deadline", total_seconds=clock.seconds())
@@ -51,8 +53,10 @@ def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
         return
     sample = Sampler(row.options, row.seed)
     stream = TextStream(load_tokenizer(row.base), prompt.stop_strings)
-    for count in range(1, prompt.reply_tokens + 1):
-        token = sample(logits, sequence.tokens)
+    # Beside a captured step, checking a draft would cost several steps.
+    speculate = speculate and sequence.editable and not sequence.static
+    tokens = sampled_tokens(sequence, logits, sample, prompt.reply_tokens, speculate)
+    for count, token in enumerate(tokens, 1):
         text = "" if token in prompt.stop_tokens else stream.add(token)
         reason: FinishReason | None = None
         if token in prompt.stop_tokens or stream.stopped:
@@ -67,10 +71,10 @@ def decode(model: Any, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
             text=text + stream.finish() if reason else text,
             finish_reason=reason,
             completion_tokens=count,
+            notices=sequence.static.notices if sequence.static else (),
             first_token_seconds=event.first_token_seconds or seconds,
             total_seconds=seconds,
         )
         yield event
         if reason:
             return
-        logits = sequence.feed([token])

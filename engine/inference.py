@@ -8,7 +8,7 @@ import traceback
 import weakref
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -16,12 +16,14 @@ from typing import Any
 
 import torch
 
+from engine import compute_thread
 from engine.catalog import Catalog, CatalogKeys
 from engine.decoding import Clock, decode
 from engine.errors import FinSwapError, GenerationError, ModelError, RequestError, brief
 from engine.library import Library, Prepared
 from engine.lock import FairLock
 from engine.machine import Machine
+from engine.prefix_cache import PrefixCache
 from engine.request import Event, Reply, Request, Row, StagedAdapter, StagedBase
 from engine.service import Service
 from engine.weights import DEVICE_FAULTS, LoadedBase
@@ -33,8 +35,10 @@ log = logging.getLogger(__name__)
 class InferenceEngine:
     def __init__(self, machine: Machine | None = None) -> None:
         self.machine = machine or Machine.detect()
+        self._on_cpu = self.machine.device == "cpu"
         self._lock = FairLock()
         self._loaded: dict[StagedBase, LoadedBase] = {}  # least recently used first
+        self._prefixes = PrefixCache(self.machine.prefix_cache_bytes)
         self._chosen: tuple[Service, str] | None = None
         self._thread = threading.local()
 
@@ -77,11 +81,14 @@ class InferenceEngine:
             for index, row in enumerate(request.rows):
                 event = Event(index, startup_seconds=spent_seconds)
                 try:
-                    yield from self._answer(row, event, clock)
+                    events = self._answer(row, event, clock)
+                    yield from compute_thread.steps(events) if self._on_cpu else events
                     continue
                 except Exception as error:
                     if request.lease_seconds and isinstance(error, torch.AcceleratorError):
                         raise  # the CUDA context may be broken, so this worker has to go
+                    if isinstance(error, DEVICE_FAULTS):
+                        self._prefixes.clear()
                     failure = _as_value(error)
                 _free_memory()  # of whatever was half loaded
                 yield replace(event, failure=failure)
@@ -90,8 +97,8 @@ class InferenceEngine:
         """Load ahead of the first request."""
         with self._lock.held():
             try:
-                deque(self._bring(prepared.base), maxlen=0)
-                self._loaded[prepared.base].select(prepared.adapter)
+                compute_thread.call(lambda: list(self._bring(prepared.base)))
+                compute_thread.call(lambda: self._loaded[prepared.base].select(prepared.adapter))
                 return
             except DEVICE_FAULTS as error:
                 failure = ModelError(f"'{prepared.base.repo}' failed to load ({brief(error)}).")
@@ -118,14 +125,21 @@ class InferenceEngine:
         if hasattr(self._thread, "stream") and (earlier := self._thread.stream()):
             earlier.close()
 
-    def _answer(self, row: Row, event: Event, clock: Clock) -> Iterator[Event]:
+    def _answer(self, row: Row, event: Event, clock: Clock) -> Generator[Event, None, None]:
         before = clock.seconds()
         for activity in self._bring(row.base):
             yield replace(event, activity=activity)
-        base = self._loaded[row.base]
-        model = base.select(row.adapter)
-        event = replace(event, precision=base.precision, load_seconds=clock.seconds() - before)
-        yield from decode(model, row, event, clock)
+        base, weights = self._loaded[row.base], (row.base, row.adapter)
+        with closing(base.start(row.adapter, row.prompt, self.machine.cuda_graphs)) as sequence:
+            event = replace(event, precision=base.precision, load_seconds=clock.seconds() - before)
+            cached_tokens = self._prefixes.restore(weights, row.prompt.tokens, sequence)
+            event = replace(event, cached_tokens=cached_tokens)
+            try:
+                yield from decode(sequence, row, event, clock, self.machine.speculation)
+            except GeneratorExit:  # a Stop comes between passes, so it spoils nothing
+                self._prefixes.keep(weights, sequence)
+                raise
+            self._prefixes.keep(weights, sequence)
 
     def _bring(self, staged: StagedBase) -> Iterator[str]:
         """Make `staged` the most recently used of the loaded bases, naming each slow step first."""
@@ -133,7 +147,7 @@ class InferenceEngine:
             yield LOADING
             self._make_room(staged.memory_bytes)
             # Asked here, not at start: ZeroGPU's main process only pretends to have CUDA.
-            on_gpu = self.machine.device != "cpu" and torch.cuda.is_available()
+            on_gpu = not self._on_cpu and torch.cuda.is_available()
             self._loaded[staged] = LoadedBase(staged, "cuda" if on_gpu else "cpu")
         if self._loaded[staged].unproven:
             yield PROVING

@@ -3,7 +3,8 @@
 import torch
 
 from engine.errors import GenerationError
-from engine.sequence import Path, TokenSequence
+from engine.sequence import TokenSequence
+from engine.tree import Path, Tree
 
 
 def score_labels(
@@ -14,7 +15,7 @@ def score_labels(
     `sequence` holds the prompt, and `logits` are those after its last token.
     """
     stems = sorted({tokens[:n] for tokens in labels.values() for n in range(1, len(tokens))})
-    rows = torch.cat([logits[None], sequence.branch(stems)]) if stems else logits[None]
+    rows = torch.cat([logits, Tree(sequence).logits(stems)]) if stems else logits
     after = dict(zip([(), *stems], rows.float().log_softmax(-1).cpu(), strict=True))
     totals = []
     for tokens in labels.values():

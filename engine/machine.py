@@ -9,10 +9,13 @@ from typing import Self
 
 import psutil
 import torch
+from pydantic import TypeAdapter, ValidationError
 
+from engine import int8
+from engine.compute_thread import call
 from engine.errors import SettingsError
 
-PRECISIONS = ("auto", "nf4", "full", "fp32")
+PRECISIONS = ("auto", "nf4", "int8", "full", "fp32")
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 ZEROGPU_BYTES = 48e9  # a `large` lease; the emulated device reports the whole card
 WEIGHTS_SHARE = 0.75  # of memory; the rest is for activations, caches and the process itself
@@ -26,6 +29,9 @@ class Machine:
     memory_bytes: int  # for the weights of all loaded bases
     cache: Path
     max_lease_seconds: int = 30
+    prefix_cache_bytes: int = 500_000_000
+    speculation: bool = True
+    cuda_graphs: bool = False
 
     @classmethod
     def detect(cls) -> Self:
@@ -42,17 +48,35 @@ class Machine:
             choices = ", ".join(PRECISIONS)
             raise SettingsError(f"FINSWAP_PRECISION is '{asked}'; use one of {choices}.")
         dtype = "fp32" if asked == "fp32" else dtype
-        named = {"auto": dtype if device == "cpu" else "nf4", "full": dtype}
         user_cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "finswap"
         memory_gb = number_setting("FINSWAP_MEMORY_GB", WEIGHTS_SHARE * memory_bytes / 1e9)
         return cls(
             device=device,
-            precision=named.get(asked, asked),
+            precision=_precision(asked, device, dtype),
             dtype=dtype,
             memory_bytes=int(memory_gb * 1e9),
             cache=Path(os.environ.get("FINSWAP_CACHE") or user_cache).expanduser().resolve(),
             max_lease_seconds=math.ceil(number_setting("FINSWAP_MAX_LEASE_SECONDS", 30)),
+            prefix_cache_bytes=int(number_setting("FINSWAP_PREFIX_CACHE_MB", 500, least=0) * 1e6),
+            speculation=_switch("FINSWAP_SPECULATION", True),
+            cuda_graphs=_switch("FINSWAP_CUDA_GRAPHS", False),
         )
+
+
+def _precision(asked: str, device: str, dtype: str) -> str:
+    if asked == "int8" and not (device == "cpu" and call(int8.kernel_is_exact)):
+        raise SettingsError("FINSWAP_PRECISION is 'int8', which needs a CPU with VNNI; use auto.")
+    if asked == "auto" and device == "cpu":
+        return "int8" if call(int8.kernel_is_exact) and call(int8.kernel_is_faster) else dtype
+    return {"auto": "nf4", "full": dtype}.get(asked, asked)
+
+
+def _switch(name: str, default: bool) -> bool:
+    text = os.environ.get(name, "").strip()
+    try:
+        return TypeAdapter(bool).validate_python(text or default)
+    except ValidationError:
+        raise SettingsError(f"{name} is '{text}'; use 1 or 0.") from None
 
 
 def ram_bytes() -> int:
@@ -64,9 +88,9 @@ def ram_bytes() -> int:
     return min(limits)
 
 
-def number_setting(name: str, default: float) -> float:
+def number_setting(name: str, default: float, least: float = 1e-9) -> float:
     text = os.environ.get(name, "").strip()
     with suppress(ValueError):
-        if 0 < (value := float(text or default)) < math.inf:
+        if least <= (value := float(text or default)) < math.inf:
             return value
-    raise SettingsError(f"{name} is '{text}'; use a number above zero.")
+    raise SettingsError(f"{name} is '{text}'; use a positive number.")

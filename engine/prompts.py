@@ -65,6 +65,7 @@ class Prompter:
         return Prompt(
             tokens=tuple(tokens),
             reply_tokens=reply_tokens,
+            window_tokens=self.total_tokens,
             stop_tokens=self._end_tokens | {added[stop] for stop in stops if stop in added},
             stop_strings=stops,
             labels=self._labels,

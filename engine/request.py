@@ -33,6 +33,7 @@ class Prompt:
 
     tokens: tuple[int, ...]
     reply_tokens: int
+    window_tokens: int
     stop_tokens: frozenset[int]
     stop_strings: tuple[str, ...] = ()
     labels: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -72,6 +73,7 @@ class Event:
     first_token_seconds: float | None = None
     total_seconds: float = 0.0
     scores: dict[str, float] | None = None
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -209,7 +209,9 @@ def _fold(receipt: Reply, row: Row, written: str, event: Event) -> Reply:
         load_seconds=round(event.load_seconds, 4),
         first_token_seconds=first_token and round(first_token, 4),
         total_seconds=round(event.total_seconds, 4),
-        notices=receipt.notices + (DEADLINE_NOTICE,) * (event.finish_reason == "deadline"),
+        notices=receipt.notices
+        + event.notices
+        + (DEADLINE_NOTICE,) * (event.finish_reason == "deadline"),
         scores=event.scores,
         activity=event.activity,
     )

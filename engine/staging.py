@@ -22,7 +22,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from engine import child
-from engine.adapter_check import read_adapter
+from engine.adapter_check import SCALINGS, read_adapter
 from engine.blueprint import Blueprint
 from engine.catalog import Entry
 from engine.errors import ModelError, QuantizationError, SourceError, brief, readable_size
@@ -101,18 +101,21 @@ class Stager:
         if not listing.weights(ADAPTER_WEIGHTS) and not listing.matching("*config.json"):
             raise SourceError(f"'{source.repo}' holds no adapter yet.")
         revision = self._revision(listing, ADAPTER_WEIGHTS)
-        folder = self._store.path(source.repo, "checked", revision, source.subfolder, base.revision)
+        folder = self._store.path(source.repo, "adapter", revision, source.subfolder, base.revision)
         size_bytes = sum(listing.needed(ADAPTER_WEIGHTS).values())
 
         def write(draft: Path) -> None:
             original = source.folder or self._download(listing, ADAPTER_WEIGHTS, report)
             report(f"Checking {source.repo}")
-            config, tensors = read_adapter(source.repo, original, plan.blueprint, base.folder)
+            config, tensors, scalings = read_adapter(
+                source.repo, original, plan.blueprint, base.folder
+            )
             for name in listing.matching(
                 "chat_template.jinja *_config.json special_tokens_map.json"
             ):
                 shutil.copyfile(original / name, draft / name)
             config.save_pretrained(str(draft))
+            (draft / SCALINGS).write_text(json.dumps(scalings))
             (draft / "adapter_model.safetensors").write_bytes(save(tensors))
 
         self._store.build(folder, size_bytes, write, keep=base.folder)
@@ -125,6 +128,8 @@ class Stager:
             raise ModelError(f"'{source.repo}' lacks a base's config.json or weights{hint}.")
         blueprint = Blueprint.read(source.repo, self._config_file(listing))
         precision = "nf4" if blueprint.is_nf4 else precision
+        if precision == "int8" and blueprint.quantizable < blueprint.parameters / 2:
+            precision = self._machine.dtype  # most of it would stay fp32, so the name would mislead
         memory_bytes = blueprint.memory_bytes(precision, self._machine.dtype)
         if memory_bytes > self._machine.memory_bytes:
             needs, has = readable_size(memory_bytes), readable_size(self._machine.memory_bytes)

@@ -1,53 +1,97 @@
 """One base in memory, and a view of it for each adapter."""
 
 import copy
+import json
 from typing import Any
 
 import torch
 from peft import PeftModel
+from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
+from engine import int8, lean
+from engine.adapter_check import PREFIX, SCALINGS
 from engine.blueprint import BUILDING
 from engine.errors import AdapterError, ModelError, QuantizationError, brief
 from engine.machine import DTYPES
-from engine.request import StagedAdapter, StagedBase
+from engine.request import Prompt, StagedAdapter, StagedBase
+from engine.sequence import GeneralSequence, LeanSequence, TokenSequence
+from engine.static_step import StaticStep
 
 DEVICE_FAULTS = (torch.OutOfMemoryError, torch.AcceleratorError, MemoryError)
 
 
 class LoadedBase:
-    """Each adapter wraps its own copy of the module tree, and all copies share the base's tensors.
+    """Each adapter has a model of its own, lean or PEFT's, and all share the base's tensors.
 
     So selecting is a lookup, no adapter can affect another, and a failed load touches nothing.
     """
 
     def __init__(self, staged: StagedBase, device: str) -> None:
-        self.staged = staged
+        self.staged, self._dtype = staged, DTYPES[staged.dtype]
         self._bare = _load(staged, device)
-        self._adapted: dict[StagedAdapter, Any] = {}
+        self._views: dict[StagedAdapter | None, Any] = {}
+        self._static: StaticStep | None = None
+        kinds = {type(module).__name__ for module in self._bare.modules()}
+        # Read off the model, not off what was asked for.
+        plain = next(name for name, dtype in DTYPES.items() if dtype == self._bare.config.dtype)
+        self.precision = (
+            "nf4" if "Linear4bit" in kinds else "int8" if "Int8Linear" in kinds else plain
+        )
         self.unproven = self.precision == "nf4"  # no bitsandbytes kernel has run on it yet
 
     @property
-    def precision(self) -> str:
-        """Read off the model, not off what was asked for."""
-        if _nf4_layers(self._bare):
-            return "nf4"
-        return next(name for name, dtype in DTYPES.items() if dtype == self._bare.dtype)
-
-    @property
     def memory_bytes(self) -> int:
-        models = torch.nn.ModuleList([self._bare, *self._adapted.values()])
-        return sum(weight.numel() * weight.element_size() for weight in models.parameters())
+        matrices = {m.matrix for m in self._bare.modules() if isinstance(m, int8.Int8Linear)}
+        packed_bytes = sum(matrix.memory_bytes for matrix in matrices)
+        return packed_bytes + sum(weight.nbytes for weight in self._modules().parameters())
 
     def select(self, adapter: StagedAdapter | None) -> Any:
-        if adapter is None:
-            return self._bare
-        if adapter not in self._adapted:
-            self._adapted[adapter] = _attach(self._bare, adapter)
-        return self._adapted[adapter]
+        if adapter not in self._views:
+            self._views[adapter] = self._view(adapter)
+        return self._views[adapter]
+
+    def start(self, adapter: StagedAdapter | None, prompt: Prompt, static: bool) -> TokenSequence:
+        """An empty sequence with room for `prompt` and its reply."""
+        model = self.select(adapter)
+        if not isinstance(model, lean.LeanModel):
+            return GeneralSequence(model, self._dtype)
+        capacity = len(prompt.tokens) + prompt.reply_tokens
+        if not static or prompt.labels or (self._static and self._static.in_use):
+            return LeanSequence(model, capacity)
+        if self._static is None or self._static.cache.shape[2] < prompt.window_tokens:
+            self._static = StaticStep(model, prompt.window_tokens)
+        return LeanSequence(model, capacity, self._static)
 
     def move(self, device: str) -> None:
-        torch.nn.ModuleList([self._bare, *self._adapted.values()]).to(device)
+        self._modules().to(device)
+
+    def _modules(self) -> torch.nn.Module:
+        own = [getattr(view, "own_weights", view) for view in self._views.values()]
+        return torch.nn.ModuleList([self._bare, *own])
+
+    def _view(self, adapter: StagedAdapter | None) -> Any:
+        if adapter is None:
+            fits = lean.supports(self._bare.config)
+            return lean.LeanModel(self._bare, {}, self._dtype) if fits else self._bare
+        try:
+            scalings = json.loads((adapter.folder / SCALINGS).read_text())
+            tensors = load_file(adapter.folder / "adapter_model.safetensors")
+            if not (scalings and lean.supports(self._bare.config, list(scalings))):
+                return _attach(self._bare, adapter, list(tensors))
+            lora = {
+                name: (
+                    tensors[f"{PREFIX}{name}.lora_A.weight"].float(),
+                    tensors[f"{PREFIX}{name}.lora_B.weight"].float() * scaling,
+                )
+                for name, scaling in scalings.items()
+            }
+            return lean.LeanModel(self._bare, lora, self._dtype)
+        except DEVICE_FAULTS:
+            raise
+        except Exception as error:
+            message = f"The adapter '{adapter.repo}' failed to load ({brief(error)})."
+            raise AdapterError(message) from error
 
     @torch.inference_mode()
     def check_kernel(self) -> None:
@@ -76,7 +120,7 @@ def _load(staged: StagedBase, device: str) -> Any:
         with BUILDING.held():
             loaded: Any = AutoModelForCausalLM.from_pretrained(
                 staged.folder,
-                dtype=DTYPES[staged.dtype],
+                dtype="auto" if staged.precision == "int8" else DTYPES[staged.dtype],
                 device_map=device,
                 trust_remote_code=False,
                 output_loading_info=True,
@@ -93,21 +137,20 @@ def _load(staged: StagedBase, device: str) -> Any:
     for layer in _nf4_layers(model):
         layer.compute_dtype = DTYPES[staged.dtype]  # an `nf4_repo` may name one that a T4 lacks
         layer.support_avx512bf16_for_cpu = False  # that path repacks weights for the CPU alone
-    return model.requires_grad_(False)
+    model.requires_grad_(False)
+    if staged.precision == "int8":
+        int8.quantize(model)
+    return model
 
 
-def _attach(bare: Any, adapter: StagedAdapter) -> Any:
+def _attach(bare: Any, adapter: StagedAdapter, tensor_names: list[str]) -> Any:
+    """Plain PEFT, on a copy of the module tree that shares the base's tensors."""
     shared = [*bare.parameters(), *bare.buffers(), *(m.quant_state for m in _nf4_layers(bare))]
     view = copy.deepcopy(bare, {id(item): item for item in shared})
-    try:
-        # PEFT's default would read straight to CUDA, which ZeroGPU's main process does not have.
-        adapted = PeftModel.from_pretrained(
-            view, adapter.folder, torch_device="cpu", strict_adapter_check="error"
-        )
-    except DEVICE_FAULTS:
-        raise
-    except Exception as error:
-        raise AdapterError(
-            f"The adapter '{adapter.repo}' failed to load ({brief(error)})."
-        ) from error
+    if isinstance(view.get_output_embeddings(), int8.Int8Linear):
+        int8.widen(view, tensor_names)
+    # PEFT's default would read straight to CUDA, which ZeroGPU's main process does not have.
+    adapted = PeftModel.from_pretrained(
+        view, adapter.folder, torch_device="cpu", strict_adapter_check="error"
+    )
     return adapted.get_base_model()

@@ -10,7 +10,7 @@ import gradio as gr
 from engine import FinSwapError
 
 T = TypeVar("T")
-MIN_INTERVAL_SECONDS = 0.05
+MIN_INTERVAL_SECONDS = 0.15
 MAX_INTERVAL_SECONDS = 1.0  # Stop is noticed only at an update
 WORK_PER_UPDATE = 10  # seconds of decoding for each second that an update takes
 # The page and the API share one pool, smaller than Gradio's 40 threads so that `/status` gets one.

@@ -84,14 +84,15 @@ def test_no_sequence_of_swaps_failures_and_stops_changes_a_reply(zoo, cache, ste
         assert rig.ask(model, text).text == zoo.expected(model, text, 12)
 
 
-def test_twenty_switches_leave_the_bare_base_identical(rig):
+def test_twenty_switches_leave_the_bare_base_identical(zoo, cache):
+    rig = Rig(zoo.catalog, cache, prefix_cache_bytes=0)
     with sampled() as before:
         rig.ask("one")
     for n in range(20):
         rig.ask(MODELS[1 + n % len(tiny.KINDS)], max_new_tokens=1)
     with sampled() as after:
         rig.ask("one")
-    assert all(torch.equal(a, b) for a, b in zip(before[1:], after[1:], strict=True))
+    assert all(torch.equal(a, b) for a, b in zip(before, after, strict=True))
 
 
 def test_adapters_share_one_copy_of_the_base(rig, zoo):

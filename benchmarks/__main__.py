@@ -1,0 +1,50 @@
+"""FinSwap beside stock transformers and llama.cpp: `python -m benchmarks [PART ...]`.
+
+Runs are interleaved and medians are reported. Keep the machine otherwise idle.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import torch
+import transformers
+
+from benchmarks import cpu, gpu, leases
+from benchmarks.models import Setup
+from engine.compute_thread import call
+from engine.machine import Machine
+
+PARTS = {
+    "reply": cpu.reply,
+    "decode": cpu.decode,
+    "prompts": cpu.prompts,
+    "quoting": cpu.quoting,
+    "quality": cpu.quality,
+    "growth": cpu.growth,
+    "leases": leases.leases,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; or gpu. Default: all but gpu")
+parser.add_argument("--model", default="smol-360m", help="a base in the catalog")
+parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--scratch", type=Path, help="keeps converted weights between runs")
+parser.add_argument("--layers", type=int, default=32, help="of the gpu part's 8B-shaped model")
+args = parser.parse_args()
+if unknown := set(args.parts) - {*PARTS, "gpu"}:
+    parser.error(f"unknown part: {', '.join(unknown)}")
+transformers.logging.disable_progress_bar()
+machine = Machine.detect()
+print(f"{machine.device}, {machine.precision}, {os.cpu_count()} cores, torch {torch.__version__}\n")
+print("| Measure | FinSwap | Other | Ratio | The other is |\n|---|---|---|---|---|")
+with tempfile.TemporaryDirectory() as temporary:
+    folder = (args.scratch or Path(temporary)).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in args.parts or PARTS:
+        if part == "gpu":
+            gpu.gpu(folder, args.rounds, args.layers)
+        else:
+            # On the engine's own thread, so that stock and FinSwap share one OpenMP team.
+            call(lambda part=part: PARTS[part](Setup(args.model, folder), args.rounds))

@@ -1,0 +1,69 @@
+"""Prompt lookup: guesses that the text goes on as it did the last time that it got here."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from engine.sampling import Sampler
+from engine.sequence import TokenSequence
+
+MATCH_TOKENS = 3
+FIRST_DRAFT, LONGEST_DRAFT = 3, 15
+LONGEST_PAUSE = 32
+
+
+class Drafter:
+    """Drafts grow while they are right. After each miss in a row, it pauses for twice as long."""
+
+    def __init__(self) -> None:
+        self._follows: dict[tuple[int, ...], int] = {}  # a run of tokens -> where it last ended
+        self._indexed = MATCH_TOKENS
+        self._length, self._pause, self._next_pause = FIRST_DRAFT, 0, 1
+
+    def draft(self, text: Sequence[int], limit: int) -> Sequence[int]:
+        for end in range(self._indexed, len(text)):
+            self._follows[tuple(text[end - MATCH_TOKENS : end])] = end
+        self._indexed = max(self._indexed, len(text))
+        start = self._follows.get(tuple(text[-MATCH_TOKENS:]))
+        self._pause -= 1
+        if start is None or self._pause >= 0:
+            return ()
+        return text[start : start + min(self._length, limit)]
+
+    def learn(self, drafted: int, accepted: int) -> None:
+        self._length = (
+            min(2 * self._length + 1, LONGEST_DRAFT) if accepted == drafted else FIRST_DRAFT
+        )
+        if accepted:
+            self._next_pause = 1
+        else:
+            self._pause, self._next_pause = (
+                self._next_pause,
+                min(2 * self._next_pause, LONGEST_PAUSE),
+            )
+
+
+def sampled_tokens(
+    sequence: TokenSequence, logits: torch.Tensor, sample: Sampler, limit: int, speculate: bool
+) -> Iterator[int]:
+    """Up to `limit` tokens, from the `logits` after `sequence`.
+
+    Each token is sampled from the model as it would be with no draft, and a draft only saves the
+    pass when it names that very token. So a seed gives the same reply either way.
+    """
+    text, drafter = list(sequence.tokens), Drafter()
+    end = len(text) + limit
+    draft: Sequence[int] = ()
+    while True:
+        for accepted, after in enumerate(logits):
+            text.append(sample(after, text))
+            yield text[-1]
+            if len(text) == end:
+                return
+            if accepted == len(draft) or text[-1] != draft[accepted]:
+                break
+        if draft:
+            drafter.learn(len(draft), accepted)
+            sequence.rewind(len(text) - 1)
+        draft = drafter.draft(text, end - len(text) - 1) if speculate else ()
+        logits = sequence.feed([text[-1], *draft], keep=1 + len(draft))
