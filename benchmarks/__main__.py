@@ -5,6 +5,8 @@ Runs are interleaved and medians are reported. Keep the machine otherwise idle.
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -35,16 +37,22 @@ parser.add_argument("--layers", type=int, default=32, help="of the gpu part's 8B
 args = parser.parse_args()
 if unknown := set(args.parts) - {*PARTS, "gpu"}:
     parser.error(f"unknown part: {', '.join(unknown)}")
-transformers.logging.disable_progress_bar()
-machine = Machine.detect()
-print(f"{machine.device}, {machine.precision}, {os.cpu_count()} cores, torch {torch.__version__}\n")
-print("| Measure | FinSwap | Other | Ratio | The other is |\n|---|---|---|---|---|")
 with tempfile.TemporaryDirectory() as temporary:
     folder = (args.scratch or Path(temporary)).resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    for part in args.parts or PARTS:
-        if part == "gpu":
-            gpu.gpu(folder, args.rounds, args.layers)
-        else:
-            # On the engine's own thread, so that stock and FinSwap share one OpenMP team.
-            call(lambda part=part: PARTS[part](Setup(args.model, folder), args.rounds))
+    transformers.logging.disable_progress_bar()
+    if args.parts == ["gpu"]:
+        gpu.gpu(folder, args.rounds, args.layers)
+    elif len(args.parts) == 1:
+        # On the engine's own thread, so that stock and FinSwap share one OpenMP team.
+        call(lambda: PARTS[args.parts[0]](Setup(args.model, folder), args.rounds))
+    else:
+        print(f"{Machine.detect().precision}, {os.cpu_count()} cores, torch {torch.__version__}\n")
+        print(
+            "| Measure | FinSwap | Other | Ratio | The other is |\n|---|---|---|---|---|",
+            flush=True,
+        )
+        for part in args.parts or PARTS:  # a process each, so that none inherits threads or memory
+            options = [f"--{name}={getattr(args, name)}" for name in ("model", "rounds", "layers")]
+            command = [sys.executable, "-m", "benchmarks", part, f"--scratch={folder}", *options]
+            subprocess.run(command, check=True)

@@ -64,7 +64,7 @@ def decode(setup, rounds):
     floats = torch.ones(100_000_000)
     measures = {
         "ours": lambda _: ours.decode_rate(ESSAY, 64),
-        "stock": lambda _: 16 / (seconds(stock.ask, ESSAY, 17) - seconds(stock.ask, ESSAY, 1)),
+        "stock": lambda _: 16 / (seconds(stock.ask, "Hi", 17) - seconds(stock.ask, "Hi", 1)),
         "bandwidth": lambda _: floats.nbytes / min(timeit.repeat(floats.sum, number=1)) / 1e9,
     }
     if peer := llama_cpp(setup):

@@ -30,7 +30,7 @@ def prose():
 
 
 def save_adapter(model, folder):
-    """Rank 16 on all linear layers. The update is real but small, so the base still writes prose."""
+    """Rank 16 on all linear layers. The update is small, so the base still writes prose."""
     torch.manual_seed(0)
     adapted = get_peft_model(model, LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"))
     for name, weight in adapted.named_parameters():

@@ -1,4 +1,4 @@
-"""The stock ZeroGPU app, which loads its model inside the GPU call: `python -m ... BASE ADAPTER`."""
+"""The stock ZeroGPU app, which loads its model inside the GPU call. Takes BASE and ADAPTER."""
 
 import spaces
 

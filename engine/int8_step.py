@@ -6,6 +6,7 @@ a thousand numbers then costs several times what NumPy's does. A step has some t
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ from engine.projection import Projection
 class Int8Step:
     def __init__(self, model: LeanModel) -> None:
         self._model, self._head = model, _on_vectors(model.head)
-        self._layers = [
+        self._layers: list[tuple[Any, ...]] = [
             (
                 layer.attention_norm.numpy(),
                 layer.mlp_norm.numpy(),

@@ -26,7 +26,7 @@ Lora = dict[str, Pair]  # by module
 
 
 def has_fixed_positions(config: Any) -> bool:
-    """False where a token's rotation depends on the sequence's length, so caches cannot be reused."""
+    """False where a token's rotation depends on the sequence's length, so no cache keeps."""
     rope = getattr(config, "rope_parameters", None) or {}
     return rope.get("rope_type") not in ("dynamic", "longrope")
 

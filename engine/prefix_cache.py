@@ -1,4 +1,4 @@
-"""Keeps the attention caches of recent conversations, so that a follow-up reads only what is new."""
+"""Keeps the attention caches of recent conversations, so a follow-up reads only what is new."""
 
 from collections.abc import Sequence
 from os.path import commonprefix

@@ -89,7 +89,7 @@ class GeneralSequence(TokenSequence):
         self._cache: Any = DynamicCache(config=model.config)
         self.editable = (
             all(type(layer) is DynamicLayer for layer in self._cache.layers)
-            and model.is_backend_compatible()  # it obeys the positions and the mask that it is given
+            and model.is_backend_compatible()  # it obeys the positions and mask that it is given
             and has_fixed_positions(model.config)
             and not hasattr(model.config, "kv_lora_rank")  # keys and values differ in shape
         )
@@ -105,10 +105,9 @@ class GeneralSequence(TokenSequence):
         super().rewind(length)
 
     def save(self, length: int) -> Tensor:
-        pairs = [half for layer in self._cache.layers for half in (layer.keys, layer.values)]
-        return torch.stack([half[0, :, :length].transpose(0, 1) for half in pairs]).unflatten(
-            0, (-1, 2)
-        )
+        halves = [half for layer in self._cache.layers for half in (layer.keys, layer.values)]
+        stacked = torch.stack([half[0, :, :length].transpose(0, 1) for half in halves])
+        return stacked.view(-1, 2, *stacked.shape[1:])
 
     def _restore(self, cache: Tensor) -> None:
         for number, (keys, values) in enumerate(cache.transpose(2, 3)):

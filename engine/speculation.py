@@ -7,9 +7,9 @@ import torch
 from engine.sampling import Sampler
 from engine.sequence import TokenSequence
 
-MATCH_TOKENS = 3
+MATCH_TOKENS = 4
 FIRST_DRAFT, LONGEST_DRAFT = 3, 15
-LONGEST_PAUSE = 32
+FIRST_PAUSE, LONGEST_PAUSE = 4, 64  # steps
 
 
 class Drafter:
@@ -18,7 +18,7 @@ class Drafter:
     def __init__(self) -> None:
         self._follows: dict[tuple[int, ...], int] = {}  # a run of tokens -> where it last ended
         self._indexed = MATCH_TOKENS
-        self._length, self._pause, self._next_pause = FIRST_DRAFT, 0, 1
+        self._length, self._pause, self._next_pause = FIRST_DRAFT, 0, FIRST_PAUSE
 
     def draft(self, text: Sequence[int], limit: int) -> Sequence[int]:
         for end in range(self._indexed, len(text)):
@@ -34,8 +34,8 @@ class Drafter:
         self._length = (
             min(2 * self._length + 1, LONGEST_DRAFT) if accepted == drafted else FIRST_DRAFT
         )
-        if accepted:
-            self._next_pause = 1
+        if accepted > 1:  # checking a draft costs about two plain steps
+            self._next_pause = FIRST_PAUSE
         else:
             self._pause, self._next_pause = (
                 self._next_pause,

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class StaticStep:
-    """One for each base. Every token reads the whole cache, so it is only as large as the window."""
+    """One for each base. Every token reads the whole cache, so it is no larger than the window."""
 
     @torch.inference_mode()
     def __init__(self, model: LeanModel, total_tokens: int) -> None:

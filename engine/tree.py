@@ -22,7 +22,8 @@ class Tree:
         trunk = self._trunk
         if isinstance(trunk, GeneralSequence) and not trunk.editable:
             return torch.cat([trunk.fork().feed(path) for path in paths])
-        start, tokens, keep = trunk.slots, [], []
+        start, keep = trunk.slots, []
+        tokens: list[int] = []
         for path in paths:
             slot = -1
             for depth, token in enumerate(path, 1):
