@@ -101,7 +101,7 @@ def assert_int8_is_exact_but_for_its_weights(rig, model, base, adapter):
     reference = tiny.PeftModel.from_pretrained(reference, adapter) if adapter else reference
     for name, layer in reference.named_modules():
         if isinstance(layer, torch.nn.Linear) and not re.search("lora_|modules_to_save", name):
-            scales = layer.weight.abs().amax(1, keepdim=True) / 127
+            scales = layer.weight.abs().amax(1, keepdim=True).clamp(min=1e-9) / 127
             layer.weight = torch.nn.Parameter((layer.weight / scales).round() * scales)
     tokens = [*rig.requests[-1].rows[0].prompt.tokens, *(int(x.argmax()) for x in seen[:-1])]
     expected = reference(torch.tensor([tokens])).logits[0, -len(seen) :]
