@@ -30,6 +30,40 @@ bases:
           - Acme beats earnings estimates and raises its full-year guidance
           - Acme shares plunge after it cuts its dividend
           - Acme to report third-quarter results on Tuesday
+      banking-intent:
+        repo: adapters/smol-360m-banking-intent
+        title: Banking intent
+        description: Sorts a bank customer's message into one of 77 intents.
+        license: Apache-2.0
+        system: Name the intent of this bank customer's message.
+        history: false
+        labels: &intents [
+          Refund_not_showing_up, activate_my_card, age_limit, apple_pay_or_google_pay, atm_support,
+          automatic_top_up, balance_not_updated_after_bank_transfer,
+          balance_not_updated_after_cheque_or_cash_deposit, beneficiary_not_allowed,
+          cancel_transfer, card_about_to_expire, card_acceptance, card_arrival,
+          card_delivery_estimate, card_linking, card_not_working, card_payment_fee_charged,
+          card_payment_not_recognised, card_payment_wrong_exchange_rate, card_swallowed,
+          cash_withdrawal_charge, cash_withdrawal_not_recognised, change_pin, compromised_card,
+          contactless_not_working, country_support, declined_card_payment, declined_cash_withdrawal,
+          declined_transfer, direct_debit_payment_not_recognised, disposable_card_limits,
+          edit_personal_details, exchange_charge, exchange_rate, exchange_via_app,
+          extra_charge_on_statement, failed_transfer, fiat_currency_support,
+          get_disposable_virtual_card, get_physical_card, getting_spare_card, getting_virtual_card,
+          lost_or_stolen_card, lost_or_stolen_phone, order_physical_card, passcode_forgotten,
+          pending_card_payment, pending_cash_withdrawal, pending_top_up, pending_transfer,
+          pin_blocked, receiving_money, request_refund, "reverted_card_payment?",
+          supported_cards_and_currencies, terminate_account, top_up_by_bank_transfer_charge,
+          top_up_by_card_charge, top_up_by_cash_or_cheque, top_up_failed, top_up_limits,
+          top_up_reverted, topping_up_by_card, transaction_charged_twice, transfer_fee_charged,
+          transfer_into_account, transfer_not_received_by_recipient, transfer_timing,
+          unable_to_verify_identity, verify_my_identity, verify_source_of_funds, verify_top_up,
+          virtual_card_not_working, visa_or_mastercard, why_verify_identity,
+          wrong_amount_of_cash_received, wrong_exchange_rate_for_cash_withdrawal]
+        examples: &customers
+          - My new card still has not come in the post
+          - The cash machine kept my card
+          - Why is the same payment on my statement twice?
 
   smol-135m:
     repo: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -84,36 +118,13 @@ bases:
           wrong_exchange_rate_for_cash_withdrawal\n\n\
           Message: {input}\nAnswer with the intent label only."
         history: false
-        labels: &intents [
-          Refund_not_showing_up, activate_my_card, age_limit, apple_pay_or_google_pay, atm_support,
-          automatic_top_up, balance_not_updated_after_bank_transfer,
-          balance_not_updated_after_cheque_or_cash_deposit, beneficiary_not_allowed,
-          cancel_transfer, card_about_to_expire, card_acceptance, card_arrival,
-          card_delivery_estimate, card_linking, card_not_working, card_payment_fee_charged,
-          card_payment_not_recognised, card_payment_wrong_exchange_rate, card_swallowed,
-          cash_withdrawal_charge, cash_withdrawal_not_recognised, change_pin, compromised_card,
-          contactless_not_working, country_support, declined_card_payment, declined_cash_withdrawal,
-          declined_transfer, direct_debit_payment_not_recognised, disposable_card_limits,
-          edit_personal_details, exchange_charge, exchange_rate, exchange_via_app,
-          extra_charge_on_statement, failed_transfer, fiat_currency_support,
-          get_disposable_virtual_card, get_physical_card, getting_spare_card, getting_virtual_card,
-          lost_or_stolen_card, lost_or_stolen_phone, order_physical_card, passcode_forgotten,
-          pending_card_payment, pending_cash_withdrawal, pending_top_up, pending_transfer,
-          pin_blocked, receiving_money, request_refund, "reverted_card_payment?",
-          supported_cards_and_currencies, terminate_account, top_up_by_bank_transfer_charge,
-          top_up_by_card_charge, top_up_by_cash_or_cheque, top_up_failed, top_up_limits,
-          top_up_reverted, topping_up_by_card, transaction_charged_twice, transfer_fee_charged,
-          transfer_into_account, transfer_not_received_by_recipient, transfer_timing,
-          unable_to_verify_identity, verify_my_identity, verify_source_of_funds, verify_top_up,
-          virtual_card_not_working, visa_or_mastercard, why_verify_identity,
-          wrong_amount_of_cash_received, wrong_exchange_rate_for_cash_withdrawal]
-        examples: &customers
-          - My new card still has not come in the post
-          - The cash machine kept my card
-          - Why is the same payment on my statement twice?
+        labels: *intents
+        examples: *customers
+        scores: [{data: Banking77, base: 36.3, adapter: 92.1, precision: bf16}]
       paper-qa:
         repo: whosouravsharma/paper-qa-lora
         title: Paper Q&A
+        task: Questions on a passage
         description: Answers from a passage that you paste, with quotes. Trained on NLP papers, not finance.
         license: Apache-2.0
         system: >-
@@ -141,6 +152,7 @@ bases:
           {negative/neutral/positive}.\nInput: {input}\nAnswer: "
         labels: [positive, negative, neutral]
         examples: *headlines
+        scores: [{data: Financial PhraseBank, base: 68.7, adapter: 85.6, precision: 8-bit}]
       headline:
         repo: wangd12/headline_llama_3_1_8b_8bits_r8
         title: Price headline
@@ -153,9 +165,11 @@ bases:
         examples:
           - Gold climbs to $2,400 an ounce
           - Miners meet to discuss safety rules
+        scores: [{data: Headline, base: 45.3, adapter: 84.7, precision: 8-bit}]
       xbrl-term:
         repo: wangd12/xbrl_term_llama_3_1_8b_8bits_r8
         title: XBRL terms
+        task: Definitions
         description: FinLoRA's adapter that explains an XBRL term in one sentence.
         license: *finlora
         format: raw

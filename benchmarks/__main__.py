@@ -23,6 +23,7 @@ PARTS = {
     "decode": cpu.decode,
     "prompts": cpu.prompts,
     "quoting": cpu.quoting,
+    "batch": cpu.batch,
     "quality": cpu.quality,
     "growth": cpu.growth,
     "leases": leases.leases,

@@ -1,5 +1,6 @@
 """The measures on a CPU. Each prints rows of one table."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -12,10 +13,21 @@ import psutil
 import torch
 
 from benchmarks.models import ESSAY, ROOT, Ours, Stock, medians, report, seconds
+from engine.batch import batch as run_batch
 from engine.request import Prompt
 from tests.apps import App, generate
 
 QUOTE = "Repeat this text exactly, word for word.\n\n"
+SENTIMENT, SENTIMENT_FOLDER = "smol-360m/sentiment", ROOT / "adapters/smol-360m-sentiment"
+# Each headline starts differently, as real ones do, so that the batch has little to share.
+FIRMS = ["".join(letters) for letters in itertools.product("ABCDE", "FGHJK", "LMNPRSTV")]
+EVENTS = [
+    "beats earnings estimates and raises its full-year guidance on strong demand",
+    "shares slide after the company cuts its dividend",
+    "to hold its annual meeting on Tuesday",
+    "downgraded to sell as margins narrow and debt climbs for a third quarter",
+    "names a new finance chief",
+]
 
 
 def reply(setup, rounds):
@@ -124,6 +136,27 @@ def quoting(setup, rounds):
             plain=lambda _, prompt=prompt: plain.decode_rate(prompt, 96),
         )
         report(f"A reply that {name}", rate["ours"], rate["plain"], "tokens/s", "no speculation")
+
+
+def batch(setup, rounds):
+    ours, stock = Ours(ROOT / "catalog.yaml", model=SENTIMENT), Stock(setup.base, SENTIMENT_FOLDER)
+    headlines = [f"{firm} {event}" for firm, event in zip(FIRMS, itertools.cycle(EVENTS))]
+    said = {}
+
+    def together():
+        steps = run_batch(ours.service, headlines, SENTIMENT)
+        said["together"] = {n: reply.text for n, reply in steps if n is not None}
+
+    def loop():
+        for headline in headlines:
+            stock.ask(headline, 1)
+
+    took = medians(rounds, ours=lambda _: seconds(together), stock=lambda _: seconds(loop))
+    report(f"{len(headlines)} headlines", took["ours"], took["stock"], "s", "a stock loop")
+    same = sum(
+        ours.ask(h, 1, SENTIMENT).text == said["together"][n] for n, h in enumerate(headlines)
+    )
+    report("Labels as one at a time", same, len(headlines), "rows", "all")
 
 
 def quality(setup, rounds):

@@ -62,10 +62,10 @@ class Setup:
 
 
 class Ours:
-    def __init__(self, catalog, **machine):
+    def __init__(self, catalog, model="b/r16", **machine):
         self.engine = InferenceEngine(replace(Machine.detect(), **machine))
         self.service = Service(Library(read_catalog(catalog), self.engine.machine), self.engine.run)
-        self.ask("Hi", 2)
+        self.ask("Hi", 2, model)
 
     def ask(self, messages, tokens, model="b/r16"):
         options = {"temperature": 0, "max_new_tokens": tokens}

@@ -66,6 +66,18 @@ class PromptFormat(_Keys):
         return self.format == "raw" or not self.history
 
 
+class Score(_Keys):
+    """An adapter's result beside its bare base's, in percent."""
+
+    data: str
+    metric: str = "accuracy"
+    adapter: float = Field(ge=0, le=100)
+    base: float | None = Field(default=None, ge=0, le=100)
+    rows: int | None = None
+    precision: str | None = None
+    by: Literal["author", "finswap"] = "author"
+
+
 class AdapterKeys(PromptFormat):
     repo: Text
     revision: str | None = None
@@ -74,6 +86,8 @@ class AdapterKeys(PromptFormat):
     description: str = ""
     license: str | None = None
     examples: Texts = ()
+    task: str | None = None
+    scores: tuple[Score, ...] = ()
 
 
 class BaseKeys(AdapterKeys):
@@ -101,6 +115,8 @@ class Entry:
     description: str
     license: str | None
     examples: tuple[str, ...]
+    task: str
+    scores: tuple[Score, ...]
     base: Source
     nf4_base: Source | None
     adapter: Source | None
@@ -144,6 +160,8 @@ def _entry(keys: CatalogKeys, base_id: str, name: str | None, root: Path) -> Ent
         description=own.description,
         license=own.license,
         examples=own.examples,
+        task=own.task or ("Classification" if prompt.get("labels") else "Chat"),
+        scores=own.scores,
         base=Source(base.repo, root, base.revision, base.subfolder),
         nf4_base=Source(base.nf4_repo, root) if base.nf4_repo else None,
         adapter=Source(own.repo, root, own.revision, own.subfolder) if name else None,
@@ -172,7 +190,7 @@ def read_catalog(path: Path | str) -> Catalog:
 
 def _explain(kind: str, message: str, place: tuple[str | int, ...]) -> str:
     if kind == "extra_forbidden":
-        levels: dict[int, type[_Keys]] = {1: CatalogKeys, 3: BaseKeys}
+        levels: dict[int, type[_Keys]] = {1: CatalogKeys, 3: BaseKeys, 7: Score}
         level = levels.get(len(place), AdapterKeys)
         close = difflib.get_close_matches(str(place[-1]).lower(), level.model_fields, 1)
         return "unknown key" + (f" (perhaps '{close[0]}')" if close else "")

@@ -8,8 +8,10 @@ import traceback
 import weakref
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,9 @@ from typing import Any
 import torch
 
 from engine import compute_thread
+from engine.batching import Numbered, decode_batch, shared_tokens
 from engine.catalog import Catalog, CatalogKeys
+from engine.contrast import with_shifts
 from engine.decoding import Clock, decode
 from engine.errors import FinSwapError, GenerationError, ModelError, RequestError, brief
 from engine.library import Library, Prepared
@@ -25,6 +29,7 @@ from engine.lock import FairLock
 from engine.machine import Machine
 from engine.prefix_cache import PrefixCache
 from engine.request import Event, Reply, Request, Row, StagedAdapter, StagedBase
+from engine.sequence import TokenSequence
 from engine.service import Service
 from engine.weights import DEVICE_FAULTS, LoadedBase
 from engine.zerogpu import CLOSING_SECONDS, LOADING, PROVING, startup_seconds
@@ -78,20 +83,21 @@ class InferenceEngine:
                 yield Event(activity="Waiting for another reply to finish")
             limit_seconds = request.lease_seconds and request.lease_seconds - CLOSING_SECONDS
             clock = Clock(time.monotonic() - spent_seconds, limit_seconds)
-            for index, row in enumerate(request.rows):
-                event = Event(index, startup_seconds=spent_seconds)
-                try:
-                    events = self._answer(row, event, clock)
-                    yield from compute_thread.steps(events) if self._on_cpu else events
-                    continue
-                except Exception as error:
-                    if request.lease_seconds and isinstance(error, torch.AcceleratorError):
-                        raise  # the CUDA context may be broken, so this worker has to go
-                    if isinstance(error, DEVICE_FAULTS):
-                        self._prefixes.clear()
-                    failure = _as_value(error)
-                _free_memory()  # of whatever was half loaded
-                yield replace(event, failure=failure)
+            event = Event(startup_seconds=spent_seconds)
+            events = self._answer(request, event, clock)
+            try:
+                with closing(compute_thread.steps(events) if self._on_cpu else events) as steps:
+                    for event in steps:
+                        yield event
+                return
+            except Exception as error:
+                if request.lease_seconds and isinstance(error, torch.AcceleratorError):
+                    raise  # the CUDA context may be broken, so this worker has to go
+                if isinstance(error, DEVICE_FAULTS):
+                    self._prefixes.clear()
+                failure = _as_value(error)
+            _free_memory()  # of whatever was half loaded
+            yield Event(event.row, failure=failure)
 
     def place(self, prepared: Prepared) -> None:
         """Load ahead of the first request."""
@@ -125,17 +131,52 @@ class InferenceEngine:
         if hasattr(self._thread, "stream") and (earlier := self._thread.stream()):
             earlier.close()
 
-    def _answer(self, row: Row, event: Event, clock: Clock) -> Generator[Event, None, None]:
-        before = clock.seconds()
-        for activity in self._bring(row.base):
-            yield replace(event, activity=activity)
-        base, weights = self._loaded[row.base], (row.base, row.adapter)
-        with closing(base.start(row.adapter, row.prompt, self.machine.cuda_graphs)) as sequence:
-            event = replace(event, precision=base.precision, load_seconds=clock.seconds() - before)
-            cached_tokens = self._prefixes.restore(weights, row.prompt.tokens, sequence)
-            event = replace(event, cached_tokens=cached_tokens)
+    def _answer(self, request: Request, event: Event, clock: Clock) -> Generator[Event, None, None]:
+        for staged, group in groupby(enumerate(request.rows), key=lambda pair: pair[1].base):
+            rows, before = list(group), clock.seconds()
+            for activity in self._bring(staged):
+                yield replace(event, row=rows[0][0], activity=activity)
+            for index, row in rows[:1] if request.batched else rows:
+                yield replace(event, row=index, activity="Starting")  # so a failure names its row
+                self._loaded[staged].select(row.adapter)
+            precision = self._loaded[staged].precision
+            ready = replace(event, precision=precision, load_seconds=clock.seconds() - before)
+            if request.batched:
+                yield from self._batch(rows, ready, clock)
+            else:
+                yield from _by_turns(
+                    [self._row(row, replace(ready, row=n), clock) for n, row in rows]
+                )
+
+    def _row(self, row: Row, event: Event, clock: Clock) -> Generator[Event, None, None]:
+        with self._sequence(row, row.prompt.tokens, self.machine.cuda_graphs) as sequence:
+            event = replace(event, cached_tokens=len(sequence.tokens))
+            events = decode(sequence, row, event, clock, self.machine.speculation)
+            if row.contrast:
+                bare = partial(self._loaded[row.base].start, None, row.prompt, static=False)
+                events = with_shifts(events, row, bare, clock)
+            yield from events
+
+    def _batch(self, rows: list[Numbered], event: Event, clock: Clock) -> Iterator[Event]:
+        shared = shared_tokens([row for _, row in rows])
+        with self._sequence(rows[0][1], [*shared, 0], static=False) as trunk:
+            if trunk.editable:
+                yield from decode_batch(
+                    trunk, rows, replace(event, cached_tokens=len(shared)), clock
+                )
+                return
+        for index, row in rows:  # this architecture cannot branch
+            if not clock.out_of_time():
+                yield from self._row(row, replace(event, row=index), clock)
+
+    @contextmanager
+    def _sequence(self, row: Row, tokens: Sequence[int], static: bool) -> Iterator[TokenSequence]:
+        """Starts from what the prefix cache knows of `tokens`, and goes back into it."""
+        weights = row.base, row.adapter
+        with closing(self._loaded[row.base].start(row.adapter, row.prompt, static)) as sequence:
+            self._prefixes.restore(weights, tokens, sequence)
             try:
-                yield from decode(sequence, row, event, clock, self.machine.speculation)
+                yield sequence
             except GeneratorExit:  # a Stop comes between passes, so it spoils nothing
                 self._prefixes.keep(weights, sequence)
                 raise
@@ -166,6 +207,16 @@ class InferenceEngine:
             freed = True
         if freed:
             _free_memory()
+
+
+def _by_turns(rows: list[Generator[Event, None, None]]) -> Iterator[Event]:
+    """A step of each in turn. Each has its own cache, so it writes just what it would alone."""
+    with ExitStack() as stack:
+        turns = deque(stack.enter_context(closing(row)) for row in rows)
+        while turns:
+            if event := next(row := turns.popleft(), None):
+                turns.append(row)
+                yield event
 
 
 def _free_memory() -> None:

@@ -24,8 +24,8 @@ class PrefixCache:
     def size_bytes(self) -> int:
         return sum(cache.nbytes for cache in self._entries.values())
 
-    def restore(self, weights: Weights, prompt: Sequence[int], sequence: TokenSequence) -> int:
-        """Start `sequence` from the longest known start of `prompt`, and return that length."""
+    def restore(self, weights: Weights, prompt: Sequence[int], sequence: TokenSequence) -> None:
+        """Start `sequence` from the longest known start of `prompt`."""
         wanted = tuple(prompt[:-1])  # the last token is always fed, for its logits
         lengths = {
             key: _in_blocks(len(commonprefix([key[1], wanted])))
@@ -33,11 +33,10 @@ class PrefixCache:
             if key[0] == weights and key[1][:BLOCK_TOKENS] == wanted[:BLOCK_TOKENS]
         }
         if not lengths:
-            return 0
+            return
         key, length = max(lengths.items(), key=lambda item: item[1])
         self._entries[key] = self._entries.pop(key)
         sequence.restore(wanted[:length], self._entries[key][:, :, :length])
-        return length
 
     def keep(self, weights: Weights, sequence: TokenSequence) -> None:
         length = _in_blocks(len(sequence.tokens))

@@ -57,7 +57,7 @@ class Prompter:
         system = self._format.system if given is None else given
         with _ENCODING:
             try:
-                tokens = self._fit(system, turns, self.total_tokens - reply_tokens, notices)
+                tokens, cut = self._fit(system, turns, self.total_tokens - reply_tokens, notices)
             except TemplateError as error:
                 raise RequestError(f"The chat template refused this ({brief(error)}).") from None
         stops = self._format.stop + options.stop
@@ -70,6 +70,7 @@ class Prompter:
             stop_strings=stops,
             labels=self._labels,
             opens_thought=not self._labels and self._ends_in_think(tokens, turns[-1]),
+            cut=cut,
             notices=tuple(notices),
         )
 
@@ -81,9 +82,9 @@ class Prompter:
 
     def _fit(
         self, system: str | None, turns: list[Message], room: int, notices: list[str]
-    ) -> list[int]:
+    ) -> tuple[list[int], bool]:
         if len(tokens := self._encode(system, turns)) <= room:
-            return tokens
+            return tokens, False
         starts = range(0, len(turns) - 1, 2)  # of the earlier exchanges
         dropped = bisect_left(
             starts, True, key=lambda n: len(self._encode(system, turns[n:])) <= room
@@ -92,7 +93,7 @@ class Prompter:
             what = f"{dropped} oldest turns were" if dropped > 1 else "oldest turn was"
             notices.append(f"The {what} dropped to fit the {self.total_tokens}-token window.")
             if len(tokens := self._encode(system, turns[2 * dropped :])) <= room:
-                return tokens
+                return tokens, False
         text = turns[-1].content
         spans = self._tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
@@ -106,7 +107,7 @@ class Prompter:
                 )
             tokens = self._encode(system, [Message("user", text[spans[-kept][0] :])])
         notices.append(f"The message was cut to its last {kept} of {len(spans)} tokens.")
-        return tokens
+        return tokens, True
 
     def _encode(self, system: str | None, turns: Sequence[Message]) -> list[int]:
         chat = [{"role": turn.role, "content": turn.content} for turn in turns]

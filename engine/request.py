@@ -38,6 +38,7 @@ class Prompt:
     stop_strings: tuple[str, ...] = ()
     labels: dict[str, tuple[int, ...]] = field(default_factory=dict)
     opens_thought: bool = False  # the template has already written `<think>`
+    cut: bool = False  # the last message lost its beginning
     notices: tuple[str, ...] = ()
 
 
@@ -48,12 +49,23 @@ class Row:
     prompt: Prompt
     options: Options
     seed: int
+    contrast: bool = False  # also score the reply under the bare base
 
 
 @dataclass(frozen=True)
 class Request:
     rows: tuple[Row, ...]
     lease_seconds: int | None = None  # ZeroGPU only
+    batched: bool = False  # the rows share a model and options, and only their ends are reported
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A token of a reply, and its probability with the adapter and under the bare base."""
+
+    text: str
+    adapter: float
+    base: float
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,8 @@ class Event:
     total_seconds: float = 0.0
     scores: dict[str, float] | None = None
     notices: tuple[str, ...] = ()
+    sampled: tuple[int, float] | None = None  # for a contrast: the token and its probability
+    shifts: tuple[Shift, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +112,8 @@ class Reply:
     notices: tuple[str, ...] = ()
     scores: dict[str, float] | None = None
     activity: str | None = None
+    shifts: tuple[Shift, ...] | None = None
+    error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"notices": list(self.notices)}

@@ -1,30 +1,25 @@
 """The one request path: validate, find the entry, await staging, render, run, add a receipt."""
 
 import logging
-import secrets
 import threading
-from collections.abc import Callable, Generator
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from engine.catalog import Entry
 from engine.errors import (
     AdapterError,
     FinSwapError,
-    GenerationError,
-    ModelError,
     QuantizationError,
     SourceError,
 )
+from engine.exchange import Job, exchange
 from engine.inputs import Message, Options, parse_messages, parse_options
 from engine.library import PENDING, Library, Prepared
-from engine.request import Event, Reply, Request, Row
-from engine.text import split_reasoning
+from engine.request import Reply
 from engine.zerogpu import Run
 
 CPU_DEFAULT_PARAMETERS = 1e9
-DEADLINE_NOTICE = "The reply ran out of GPU time. Ask the model to continue, or try again."
 log = logging.getLogger(__name__)
 
 
@@ -100,22 +95,37 @@ class Service:
         """Yield the reply so far, at every step. Only the last one has a `finish_reason`."""
         parsed, chosen = parse_messages(messages), parse_options(options)
         entry = None if model is None else self.catalog.find(model)
-        self._requests.add(ticket := object())
-        try:
-            # Nothing is held at the first yield: Gradio never closes a stream stopped before it.
-            yield Reply(entry.id if entry else None, activity="Starting")
-            while entry is None and not self._started.wait(0.2):
-                progress = self.default and self.library.state(self.default).detail
-                yield Reply(activity=progress or "Starting")
-            entry = entry or self.default
-            assert entry is not None
-            with self.library.using(entry):
-                try:
-                    yield from self._answer(entry, parsed, chosen)
-                except QuantizationError:  # now on record, so this attempt is unquantized
-                    yield from self._answer(entry, parsed, chosen)
-        finally:
-            self._requests.discard(ticket)
+        # Nothing is held at the first yield: Gradio never closes a stream stopped before it.
+        yield Reply(entry.id if entry else None, activity="Starting")
+        if entry is None:
+            yield from self.await_default()
+        entry = entry or self.default
+        assert entry is not None
+        with self.serving([entry]):
+            try:
+                yield from self._answer(entry, parsed, chosen)
+            except QuantizationError:  # now on record, so this attempt is unquantized
+                yield from self._answer(entry, parsed, chosen)
+
+    def await_default(self) -> Iterator[Reply]:
+        while not self._started.wait(0.2):
+            progress = self.default and self.library.state(self.default).detail
+            yield Reply(activity=progress or "Starting")
+
+    @contextmanager
+    def serving(self, entries: Sequence[Entry]) -> Iterator[None]:
+        """Count a request as under way, and keep its weights on disk."""
+        with ExitStack() as stack:
+            self._requests.add(ticket := object())
+            stack.callback(self._requests.discard, ticket)
+            for entry in entries:
+                stack.enter_context(self.library.using(entry))
+            yield
+
+    def exchange(
+        self, jobs: Sequence[Job], batched: bool = False
+    ) -> Generator[tuple[int, Reply], None, None]:
+        return exchange(self.library, self._run, jobs, batched)
 
     def load(self, entry: Entry, place: Callable[[Prepared], object]) -> Prepared:
         """Stage an entry and hand it to `place`, falling back from NF4 as a request would."""
@@ -141,7 +151,8 @@ class Service:
 
         return sorted(entries, key=slow_here) if self.library.machine.device == "cpu" else entries
 
-    def _prepared(self, entry: Entry, options: Options) -> Generator[Reply, None, Prepared]:
+    def prepared(self, entry: Entry, options: Options) -> Generator[Reply, None, Prepared]:
+        """Wait for the entry to be staged, yielding the progress."""
         refusal = f"The adapter of '{entry.id}' is required, and is pending: "
         if options.require_adapter and entry.adapter and self.library.state(entry).name != "ready":
             try:
@@ -159,59 +170,7 @@ class Service:
     def _answer(
         self, entry: Entry, messages: tuple[Message, ...], options: Options
     ) -> Generator[Reply, None, None]:
-        prepared = yield from self._prepared(entry, options)
-        seed = secrets.randbits(31) if options.seed is None else options.seed
-        prompt = prepared.prompter.render(messages, options)
-        row = Row(prepared.base, prepared.adapter, prompt, options, seed)
-        receipt, written, last = _receipt(entry, prepared, row), "", None
-        with closing(self._run(Request((row,)))) as events:
-            for event in events:
-                if event.failure or event.finish_reason:
-                    last = event  # held back until the lock and the lease have been released
-                    continue
-                written += event.text
-                yield _fold(receipt, row, written, event)
-        if last is None:
-            raise GenerationError("The reply ended early. Send the message again.")
-        if isinstance(last.failure, QuantizationError | ModelError | AdapterError):
-            self.library.record_failure(entry, last.failure)
-        if last.failure:
-            raise type(last.failure)(str(last.failure))
-        yield _fold(receipt, row, written + last.text, last)
-
-
-def _receipt(entry: Entry, prepared: Prepared, row: Row) -> Reply:
-    return Reply(
-        model=entry.id,
-        base=row.base.repo,
-        adapter=row.adapter.repo if row.adapter else None,
-        revisions={
-            "base": row.base.revision,
-            "adapter": row.adapter.revision if row.adapter else None,
-        },
-        seed=row.seed,
-        prompt_tokens=len(row.prompt.tokens),
-        notices=prepared.notices + row.prompt.notices,
-    )
-
-
-def _fold(receipt: Reply, row: Row, written: str, event: Event) -> Reply:
-    reasoning, text = split_reasoning(written, row.prompt.opens_thought)
-    first_token = event.first_token_seconds
-    return replace(
-        receipt,
-        text=text,
-        reasoning=reasoning,
-        finish_reason=event.finish_reason,
-        precision=event.precision,
-        cached_tokens=event.cached_tokens,
-        completion_tokens=event.completion_tokens,
-        load_seconds=round(event.load_seconds, 4),
-        first_token_seconds=first_token and round(first_token, 4),
-        total_seconds=round(event.total_seconds, 4),
-        notices=receipt.notices
-        + event.notices
-        + (DEADLINE_NOTICE,) * (event.finish_reason == "deadline"),
-        scores=event.scores,
-        activity=event.activity,
-    )
+        prepared = yield from self.prepared(entry, options)
+        with closing(self.exchange([Job.render(entry, prepared, messages, options)])) as updates:
+            for _, reply in updates:
+                yield reply

@@ -45,8 +45,8 @@ class Drafter:
 
 def sampled_tokens(
     sequence: TokenSequence, logits: torch.Tensor, sample: Sampler, limit: int, speculate: bool
-) -> Iterator[int]:
-    """Up to `limit` tokens, from the `logits` after `sequence`.
+) -> Iterator[tuple[int, torch.Tensor]]:
+    """Up to `limit` tokens, each with its logits, starting from the `logits` after `sequence`.
 
     Each token is sampled from the model as it would be with no draft, and a draft only saves the
     pass when it names that very token. So a seed gives the same reply either way.
@@ -57,7 +57,7 @@ def sampled_tokens(
     while True:
         for accepted, after in enumerate(logits):
             text.append(sample(after, text))
-            yield text[-1]
+            yield text[-1], after
             if len(text) == end:
                 return
             if accepted == len(draft) or text[-1] != draft[accepted]:

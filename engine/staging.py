@@ -105,7 +105,7 @@ class Stager:
         size_bytes = sum(listing.needed(ADAPTER_WEIGHTS).values())
 
         def write(draft: Path) -> None:
-            original = source.folder or self._download(listing, ADAPTER_WEIGHTS, report)
+            original = self.original_adapter(source, report)
             report(f"Checking {source.repo}")
             config, tensors, scalings = read_adapter(
                 source.repo, original, plan.blueprint, base.folder
@@ -126,7 +126,9 @@ class Stager:
         if "config.json" not in listing.sizes or not listing.weights(BASE_WEIGHTS):
             hint = "; list it under 'adapters'" if "adapter_config.json" in listing.sizes else ""
             raise ModelError(f"'{source.repo}' lacks a base's config.json or weights{hint}.")
-        blueprint = Blueprint.read(source.repo, self._config_file(listing))
+        blueprint = Blueprint.read(
+            source.repo, self.small_files(listing, "config.json") / "config.json"
+        )
         precision = "nf4" if blueprint.is_nf4 else precision
         if precision == "int8" and blueprint.quantizable < blueprint.parameters / 2:
             precision = self._machine.dtype  # most of it would stay fp32, so the name would mislead
@@ -139,23 +141,31 @@ class Stager:
             )
         return Plan(listing, blueprint, precision, memory_bytes)
 
-    def _config_file(self, listing: Listing) -> Path:
+    def small_files(self, listing: Listing, patterns: str) -> Path:
+        """A folder that holds the matching files, fetched here and now."""
         source = listing.source
         if source.folder:
-            return source.folder / "config.json"
+            return source.folder
         try:
-            file = hf_hub_download(
-                source.repo,
-                "config.json",
-                subfolder=source.subfolder,
-                revision=listing.commit,
-                cache_dir=self._store.listings,
-            )
+            files = [
+                hf_hub_download(
+                    source.repo,
+                    name,
+                    subfolder=source.subfolder,
+                    revision=listing.commit,
+                    cache_dir=self._store.listings,
+                )
+                for name in listing.matching(patterns)
+            ]
         except (httpx2.HTTPError, OSError) as error:
             unreachable = SourceError(f"The Hub cannot be reached for '{source.repo}'.")
             refusal = hub_refusal(source, error.__cause__ or error)
             raise hub_refusal(source, error) or refusal or unreachable from None
-        return Path(file)
+        return Path(files[0]).parent
+
+    def original_adapter(self, source: Source, report: Report) -> Path:
+        listing = self.listing(source)
+        return source.folder or self._download(listing, ADAPTER_WEIGHTS, report)
 
     def _revision(self, listing: Listing, formats: tuple[str, ...]) -> str:
         """A repo's commit, or a hash of a folder's files, kept until they change."""

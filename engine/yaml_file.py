@@ -1,25 +1,15 @@
 """Reads a YAML file as people save it, and remembers the line of every key."""
 
-import codecs
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from engine.errors import SettingsError
+from engine.plain_text import decode_text
 
 MAX_BYTES = 1_000_000
 Place = tuple[str | int, ...]
-
-
-def decode_text(data: bytes) -> str:
-    """UTF-8, or UTF-16 with its mark, or else what Windows editors call ANSI."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 class YamlFile:

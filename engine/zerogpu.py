@@ -22,6 +22,7 @@ Run = Callable[[Request], Generator[Event, None, None]]
 MIN_LEASE_SECONDS = 10
 CLOSING_SECONDS = 1.0  # of a lease, kept for the last event and the release
 SLACK = 1.25
+ROWS_A_STEP = 16  # roughly, in a batch
 MAX_SWAP_SECONDS = 40
 WAITING, LOADING, PROVING = "Waiting for a GPU", "Loading the model", "Checking the 4-bit kernel"
 log = logging.getLogger(__name__)
@@ -65,15 +66,14 @@ class Leases:
         self._startup_seconds = 6.0
         self._speeds: dict[StagedBase, _Speeds] = {}
 
-    def seconds(self, rows: Sequence[Row]) -> int:
+    def seconds(self, rows: Sequence[Row], batched: bool = False) -> int:
         """Any worker may be cold, so start-up and swaps are always counted."""
         work = 0.0
-        for row in rows:
-            speeds = self._speeds_of(row.base)
-            work += len(row.prompt.tokens) * speeds.prompt_token_seconds
-            work += (
-                1 if row.prompt.labels else row.prompt.reply_tokens
-            ) * speeds.reply_token_seconds
+        for number, row in enumerate(rows):
+            speeds, prompt = self._speeds_of(row.base), row.prompt
+            work += len(prompt.tokens) * speeds.prompt_token_seconds * (1 + row.contrast)
+            if not batched or number % ROWS_A_STEP == 0:
+                work += (2 if prompt.labels else prompt.reply_tokens) * speeds.reply_token_seconds
         wanted = max(MIN_LEASE_SECONDS, self._startup_seconds + SLACK * work + CLOSING_SECONDS)
         bases = {row.base for row in rows}.difference(self.resident)
         swaps = sum(
@@ -87,7 +87,7 @@ class Leases:
 
         Otherwise Stop would hold up Gradio's event loop, and with it every other visitor.
         """
-        request = replace(request, lease_seconds=self.seconds(request.rows))
+        request = replace(request, lease_seconds=self.seconds(request.rows, request.batched))
         inbox: SimpleQueue[Event | Exception | None] = SimpleQueue()
         abandoned, gradio_event, last = threading.Event(), _gradio_event(), Event(activity=WAITING)
 

@@ -9,6 +9,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 CatalogOption = Annotated[
     Path | None, typer.Option(help="The catalog. Default: FINSWAP_CATALOG, else the bundled one.")
 ]
+ModelArgument = Annotated[str, typer.Argument(help="An id from the catalog.")]
+FileArgument = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or text.")]
+ColumnOption = Annotated[str | None, typer.Option(help="The inputs' column, where it is unclear.")]
 
 
 @app.callback()
@@ -29,3 +32,54 @@ def serve(
     with server.exit_on_refusal():
         engine = InferenceEngine()
     server.serve(engine, engine.run, catalog, host, port)
+
+
+@app.command()
+def batch(
+    model: ModelArgument,
+    file: FileArgument,
+    column: ColumnOption = None,
+    output: Annotated[Path | None, typer.Option(help="Default: FILE-finswap, beside it.")] = None,
+    max_new_tokens: int = 512,
+    temperature: float = 0.0,
+    catalog: CatalogOption = None,
+) -> None:
+    """Run a model down one column of a table. Run it on its own output to do only what is left."""
+    from finswap import commands, server
+
+    options = {"max_new_tokens": max_new_tokens, "temperature": temperature}
+    with server.exit_on_refusal():
+        commands.run_batch(server.open_catalog(catalog), model, file, column, output, options)
+
+
+@app.command("eval")
+def evaluate(
+    model: ModelArgument,
+    file: FileArgument,
+    column: ColumnOption = None,
+    answer_column: Annotated[str | None, typer.Option(help="Default: answer or label.")] = None,
+    rows: Annotated[int | None, typer.Option(min=1, help="Use only the first so many.")] = None,
+    base: Annotated[bool, typer.Option(help="Score the bare base too.")] = True,
+    json: Annotated[Path | None, typer.Option(help="Also write the scores here.")] = None,
+    catalog: CatalogOption = None,
+) -> None:
+    """Score an adapter and its bare base on a labelled table."""
+    from finswap import commands, server
+
+    with server.exit_on_refusal():
+        columns = column, answer_column
+        commands.run_eval(server.open_catalog(catalog), model, file, columns, rows, base, json)
+
+
+@app.command()
+def check(
+    models: Annotated[list[str] | None, typer.Argument(help="Default: every entry.")] = None,
+    prompt: Annotated[bool, typer.Option(help="Show each entry's rendered prompt.")] = False,
+    catalog: CatalogOption = None,
+) -> None:
+    """Check catalog entries, with no GPU and no base weights. Exits with 1 on a fault."""
+    from finswap import commands, server
+
+    with server.exit_on_refusal():
+        if not commands.run_check(server.open_catalog(catalog), models or [], prompt):
+            raise typer.Exit(1)

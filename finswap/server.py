@@ -15,9 +15,11 @@ from engine.service import Service
 from engine.startup import start_service
 from engine.zerogpu import Run
 from finswap.endpoints import add_endpoints
+from finswap.endpoints_many import add_endpoints_for_many
 from finswap.page import LOOK, add_page
 
 QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
+FILE_LIFE = (600, 3600)  # every ten minutes, uploads and results over an hour old are deleted
 
 
 @contextmanager
@@ -36,10 +38,13 @@ def open_catalog(path: Path | None = None) -> Catalog:
 
 
 def build_app(service: Service) -> gr.Blocks:
-    blocks = gr.Blocks(title="FinSwap", fill_width=True, analytics_enabled=False)
+    blocks = gr.Blocks(
+        title="FinSwap", fill_width=True, analytics_enabled=False, delete_cache=FILE_LIFE
+    )
     with blocks:
         add_page(service)
         add_endpoints(service)
+        add_endpoints_for_many(service)
     blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
     return blocks
 
@@ -57,5 +62,5 @@ def serve(
     with exit_on_refusal():
         service = start_service(open_catalog(catalog), engine, gpu_function)
     build_app(service).launch(
-        server_name=host, server_port=port, ssr_mode=False, max_file_size="1mb", **LOOK
+        server_name=host, server_port=port, ssr_mode=False, max_file_size="20mb", **LOOK
     )

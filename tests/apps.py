@@ -31,7 +31,7 @@ class App:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.url, self.log = f"http://127.0.0.1:{port}", folder / "app.log"
-        self._policy, self._command, self._cwd = policy, command, cwd
+        self.policy, self._command, self._cwd = policy, command, cwd
         defaults = {"GRADIO_SERVER_PORT": port, "FINSWAP_CACHE": folder / "cache"}
         self._env = {name: str(value) for name, value in (defaults | env).items()}
 
@@ -39,8 +39,8 @@ class App:
         with ExitStack() as stack:
             log = stack.enter_context(self.log.open("ab"))
             popen = {"cwd": self._cwd, "stdout": log, "stderr": log}
-            if self._policy:
-                self.standin = stack.enter_context(StandIn(self._policy))
+            if self.policy:
+                self.standin = stack.enter_context(StandIn(self.policy))
                 self.process = self.standin.spawn(self._command, self._env, **popen)
             else:
                 self.process = subprocess.Popen(self._command, env=os.environ | self._env, **popen)
@@ -63,7 +63,7 @@ class App:
         return client
 
     def leases(self, visitor):
-        rows = self.standin.rows if self._policy else []
+        rows = self.standin.rows if self.policy else []
         return [lease for lease in rows if lease.visitor == visitor]
 
     def _is_up(self):

@@ -1,5 +1,6 @@
 """End to end through `gradio_client`: plainly, and under the ZeroGPU stand-in."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from gradio_client import handle_file
 from gradio_client.exceptions import AppError
 
 from tests.apps import ROOT, App, generate, start_endless, until
@@ -147,12 +149,54 @@ def test_models_lists_each_state(app):
 
 def test_the_api_page_shows_only_the_endpoints_and_describes_them(app):
     endpoints = httpx.get(f"{app.url}/gradio_api/info").json()["named_endpoints"]
-    assert set(endpoints) == {"/chat", "/generate", "/models", "/status"}
+    assert set(endpoints) == {
+        "/chat",
+        "/generate",
+        "/models",
+        "/status",
+        "/compare",
+        "/batch",
+        "/batch_file",
+    }
     assert all(endpoint["description"] for endpoint in endpoints.values())
     assert [p["parameter_name"] for p in endpoints["/chat"]["parameters"]][:2] == [
         "message",
         "model",
     ]
+
+
+def test_a_comparison_on_one_base_takes_one_lease(app, zoo):
+    models = ["one/a", "one", "one/dora"]
+    replies = app.client("judge").predict("Hello", models, GREEDY, api_name="/compare")
+    assert [reply["text"] for reply in replies] == [zoo.expected(m, "Hello", 12) for m in models]
+    assert len(app.leases("judge")) == (app.policy is not None)
+
+
+def test_a_batch_and_a_file_each_take_one_lease(app, zoo, tmp_path):
+    client, texts = app.client("analyst"), ["Hello there", "", "Hello"]
+    replies = client.predict(texts, "one/a", GREEDY, api_name="/batch")
+    assert [reply["text"] for reply in replies] == [
+        t and zoo.expected("one/a", t, 12) for t in texts
+    ]
+    (tmp_path / "news.csv").write_text("Id;Headline\n007;Acme soars\n")
+    result = client.predict(handle_file(tmp_path / "news.csv"), "one/mood", api_name="/batch_file")
+    assert len(app.leases("analyst")) == 2 * (app.policy is not None)
+    with open(result, encoding="utf-8-sig") as file:
+        row = list(csv.reader(file, delimiter=";"))[1]
+    assert row[:3] == ["007", "Acme soars", generate(client, "Acme soars", "one/mood")["text"]]
+
+
+def test_batch_file_reads_no_path_on_the_server(app, zoo):
+    for path in (zoo.catalog, ROOT / "requirements.txt"):
+        for file in (
+            {"path": str(path), "meta": {"_type": "gradio.FileData"}},
+            {"path": str(path)},
+        ):
+            call = f"{app.url}/gradio_api/call/batch_file"
+            event = httpx.post(call, json={"data": [file, "one/mood", None, None]}).json()[
+                "event_id"
+            ]
+            assert httpx.get(f"{call}/{event}", timeout=60).text.startswith("event: error")
 
 
 def test_prompts_are_not_logged(app):

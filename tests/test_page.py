@@ -33,6 +33,7 @@ def test_switching_model_keeps_the_conversation_and_each_reply_names_its_author(
     visitor.press("Acme soars")
     visitor.settle(1)
     expect(visitor.answers.first).to_contain_text(re.compile("up|down|flat"))
+    expect(page.locator("#chat .bars .track")).to_have_count(3)
     visitor.choose("One · pending")
     expect(visitor.status).to_contain_text("base model, adapter pending")
     visitor.say("Second")

@@ -10,7 +10,9 @@ from dataclasses import replace
 import pytest
 from gradio_client.exceptions import AppError
 
-from engine import zerogpu
+from engine import batching, zerogpu
+from engine.batch import batch
+from engine.decoding import Clock
 from engine.request import Event, Request
 from engine.zerogpu import Leases
 from tests.apps import App, generate, start_endless, until
@@ -155,3 +157,14 @@ def test_the_deadline_counts_a_cold_workers_start_up(rig, row):
     (*_, cold), (*_, warm) = rig.engine.run(request), rig.engine.run(request)
     assert (cold.finish_reason, warm.finish_reason) == ("deadline", "length")
     assert cold.startup_seconds >= 99
+
+
+def test_a_batch_that_outlasts_a_lease_goes_on_in_the_next(rig, monkeypatch):
+    texts = [f"Headline {n}" for n in range(12)]
+    expected = [rig.ask("one/mood", text).text for text in texts]
+    monkeypatch.setitem(batching.PACK_TOKENS, "cpu", 60)
+    monkeypatch.setattr(Clock, "out_of_time", lambda self, step_seconds=0: step_seconds > 0)
+    rig.requests.clear()
+    replies = {n: reply for n, reply in batch(rig.service, texts, "one/mood") if n is not None}
+    assert [replies[n].text for n in range(12)] == expected
+    assert len(rig.requests) > 2

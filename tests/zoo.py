@@ -37,6 +37,10 @@ class Zoo:
             "history": False,
             "labels": ["up", "down", "flat"],
             "examples": ["Acme soars"],
+            "scores": [
+                {"data": "Made up", "base": 30, "adapter": 80, "rows": 10, "by": "finswap"},
+                {"data": "Hearsay", "adapter": 99},
+            ],
         }
         bases = {
             "one": {"repo": "one", "title": "One", "examples": ["Hello"], "adapters": adapters},

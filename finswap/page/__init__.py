@@ -6,7 +6,10 @@ from typing import Any
 import gradio as gr
 
 from engine.service import Service
+from finswap.page.batch import add_batch_tab
 from finswap.page.chat import ChatTab
+from finswap.page.compare import add_compare_tab
+from finswap.page.models import add_models_tab
 
 _HERE = Path(__file__).parent
 LOOK: dict[str, Any] = {
@@ -30,5 +33,11 @@ def add_page(service: Service) -> None:
         "<h1>Fin<span>Swap</span></h1><p>Finance models, with a receipt on every reply.</p>",
         elem_id="masthead",
     )
-    ChatTab(service)
+    with gr.Tabs():
+        with gr.Tab("Chat"):
+            ChatTab(service)
+        tabs = {"Compare": add_compare_tab, "Batch": add_batch_tab, "Models": add_models_tab}
+        for name, add in tabs.items():
+            with gr.Tab(name) as tab:
+                add(service, tab)
     gr.HTML("<p>Models make mistakes. This is not financial advice.</p>", elem_id="disclaimer")

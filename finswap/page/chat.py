@@ -11,11 +11,11 @@ from engine.inputs import parse_messages
 from engine.library import PENDING
 from engine.service import Service
 from finswap.page.conversation import Conversation, Turn
-from finswap.page.events import QUIET, on_load
+from finswap.page.events import QUIET, STREAMING, on_load
 from finswap.page.picker import ModelPicker
 from finswap.page.settings import add_settings, as_options
 from finswap.page.transcript import message
-from finswap.streaming import GENERATING, paced, refusals
+from finswap.streaming import paced, refusals
 
 Updates = dict[Any, Any]
 
@@ -40,7 +40,7 @@ class ChatTab:
         self._chat = gr.Chatbot(
             show_label=False,
             elem_id="chat",
-            height="calc(100dvh - 270px)",
+            height="calc(100dvh - 310px)",
             min_height=340,
             editable="user",
             buttons=["copy"],
@@ -75,12 +75,11 @@ class ChatTab:
         stored, chat, box, model = self._stored, self._chat, self._box, self._picker.model
         outputs = [stored, chat, box, self._new, self._saved]
         inputs = [stored, model, *self._settings]
-        streaming: dict[str, Any] = GENERATING | QUIET | {"queue": True}
         runs: list[Any] = [
-            box.submit(self._send, [box, *inputs], outputs, **streaming),
-            chat.example_select(self._try_example, inputs, outputs, **streaming),
-            chat.retry(self._retry, inputs, outputs, **streaming),
-            chat.edit(self._edit, inputs, outputs, **streaming),
+            box.submit(self._send, [box, *inputs], outputs, **STREAMING),
+            chat.example_select(self._try_example, inputs, outputs, **STREAMING),
+            chat.retry(self._retry, inputs, outputs, **STREAMING),
+            chat.edit(self._edit, inputs, outputs, **STREAMING),
         ]
         box.stop(None, cancels=runs, api_visibility="private")
         for run in runs:

@@ -4,8 +4,11 @@ from typing import Any
 
 import gradio as gr
 
+from finswap.streaming import GENERATING
+
 # Quick page chores: out of the API, with no spinner, and not behind the replies in the queue.
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
+STREAMING: dict[str, Any] = QUIET | GENERATING | {"queue": True}
 
 
 def on_load() -> Any:

@@ -12,6 +12,10 @@ from finswap.page.events import QUIET, on_load
 STATES = {"staging": "preparing", "pending": "adapter pending"}
 
 
+def titles(service: Service) -> list[tuple[str, str]]:
+    return [(entry.title, entry.id) for entry in service.catalog.entries.values()]
+
+
 class ModelPicker:
     def __init__(self, service: Service) -> None:
         self._service = service

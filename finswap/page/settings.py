@@ -12,7 +12,7 @@ DEFAULTS = Options()
 
 def add_settings(presets: dict[str, str]) -> list[Any]:
     """The components, in the order that `as_options` takes their values."""
-    with gr.Accordion("Settings", open=False, elem_id="settings"):
+    with gr.Accordion("Settings", open=False):
         preset = gr.Radio(
             [OWN_PROMPT, *presets], value=OWN_PROMPT, label="Style", visible=bool(presets)
         )

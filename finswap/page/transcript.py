@@ -4,6 +4,7 @@ import re
 from html import escape
 from typing import Any
 
+from finswap.page.bars import bars
 from finswap.page.conversation import Turn
 from finswap.page.markup import formatted, plain
 
@@ -26,6 +27,9 @@ def reply_html(turn: Turn, live: bool = False) -> str:
     if reasoning := receipt.get("reasoning"):
         parts.append(f"<details><summary>Reasoning</summary>{plain(reasoning)}</details>")
     parts.append(f'<div class="answer">{formatted(turn.text)}</div>')
+    if scores := receipt.get("scores"):
+        leading = sorted(scores.items(), key=lambda item: -item[1])[:3]
+        parts.append(bars((label, chance, f"{chance:.0%}") for label, chance in leading))
     if live:
         waiting = not turn.text and not reasoning and (receipt.get("activity") or "Writing")
         parts += [f'<div class="activity">{escape(waiting)}</div>'] if waiting else []
