@@ -120,7 +120,7 @@ bases:
         history: false
         labels: *intents
         examples: *customers
-        scores: [{data: Banking77, base: 36.3, adapter: 92.1, precision: bf16}]
+        scores: [{data: Banking77, base: 36.3, adapter: 92.1}]
       paper-qa:
         repo: whosouravsharma/paper-qa-lora
         title: Paper Q&A
@@ -152,7 +152,7 @@ bases:
           {negative/neutral/positive}.\nInput: {input}\nAnswer: "
         labels: [positive, negative, neutral]
         examples: *headlines
-        scores: [{data: Financial PhraseBank, base: 68.7, adapter: 85.6, precision: 8-bit}]
+        scores: [{data: Financial PhraseBank, base: 68.7, adapter: 85.6}]
       headline:
         repo: wangd12/headline_llama_3_1_8b_8bits_r8
         title: Price headline
@@ -165,7 +165,7 @@ bases:
         examples:
           - Gold climbs to $2,400 an ounce
           - Miners meet to discuss safety rules
-        scores: [{data: Headline, base: 45.3, adapter: 84.7, precision: 8-bit}]
+        scores: [{data: Headline, base: 45.3, adapter: 84.7}]
       xbrl-term:
         repo: wangd12/xbrl_term_llama_3_1_8b_8bits_r8
         title: XBRL terms

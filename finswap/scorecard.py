@@ -17,7 +17,7 @@ ANSWER_NAMES = ("answer", "label", "target", "sentiment", "intent", "expected")
 def labelled_rows(
     table: Table, entry: Entry, column: str | None, answer_column: str | None
 ) -> list[tuple[str, str]]:
-    inputs = table.cells(table.find(column))
+    inputs = table.inputs(column)
     answers = table.cells(table.find(answer_column, ANSWER_NAMES))
     labels = {plain_name(label): label for label in entry.prompt.labels}
     rows = []

@@ -21,7 +21,7 @@ WAITING = "not run yet"
 class TableRun:
     def __init__(self, table: Table, column: str | None, entry: Entry) -> None:
         self.table, self.entry = table, entry
-        self.inputs = table.cells(table.find(column))
+        self.inputs = table.inputs(column)
         self.answers: dict[int, tuple[str, str]] = {}  # by row: the reply and its status
         if all(name in table.header for name in (REPLY, MODEL, STATUS)):
             reply, model, status = (

@@ -71,7 +71,7 @@ def test_after_stop_the_finished_rows_can_be_downloaded(tab):
 
 def test_measured_scores_are_kept_apart_from_reported_ones(tab):
     page = tab("Models").page
-    expect(page.locator("#models .finswap")).to_contain_text("80.0%")
-    expect(page.locator("#models .finswap")).not_to_contain_text("99.0%")
-    expect(page.locator("#models .author")).to_contain_text("99.0%")
+    expect(page.locator("#models .by-finswap")).to_contain_text("80.0%")
+    expect(page.locator("#models .by-finswap")).not_to_contain_text("99.0%")
+    expect(page.locator("#models .by-author")).to_contain_text("99.0%")
     expect(page.locator("#models table")).to_contain_text("one/pending")

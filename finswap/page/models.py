@@ -17,7 +17,7 @@ HEADINGS = {
 
 def add_models_tab(service: Service, tab: gr.Tab) -> None:
     view = gr.HTML(elem_id="models")
-    tab.select(lambda: _listing(service) + _scores(service), None, view, **QUIET)
+    tab.select(lambda: _scores(service) + _listing(service), None, view, **QUIET)
 
 
 def _listing(service: Service) -> str:
@@ -41,7 +41,7 @@ def _scores(service: Service) -> str:
     html, entries = "", service.catalog.entries.values()
     for by, heading in HEADINGS.items():
         if plots := [_plot(e, score) for e in entries for score in e.scores if score.by == by]:
-            html += f'<h2>{heading}</h2><div class="plots {by}">{"".join(plots)}</div>'
+            html += f'<h2>{heading}</h2><div class="plots by-{by}">{"".join(plots)}</div>'
     return html
 
 

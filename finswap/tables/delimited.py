@@ -82,10 +82,19 @@ class Delimited(Table):
         return "" if value is None else str(value)
 
     def _parse(self, name: str, text: str) -> list[list[str]]:
+        # `1, "a, b"`: typed with a space after each separator, where it would hide a quote mark.
+        gap = f"{self._separator} "
+        spaced = gap in text.partition("\n")[0] and f'{gap}"' in text
         # A tab-separated file seldom quotes, so there a quote mark may be just that.
         for quote in ('"', None)[: 1 + (self._separator == "\t")]:
             lines = io.StringIO(text, newline="")
-            reader = csv.reader(lines, delimiter=self._separator, strict=True, quotechar=quote)
+            reader = csv.reader(
+                lines,
+                delimiter=self._separator,
+                strict=True,
+                quotechar=quote,
+                skipinitialspace=spaced,
+            )
             grid: list[list[str]] = []
             with suppress(csv.Error):
                 for row in reader:

@@ -77,6 +77,14 @@ class Table(ABC):
     def cells(self, column: int) -> dict[int, str]:
         return {n: row[column] if column < len(row) else "" for n, row in self.rows.items()}
 
+    def inputs(self, column: str | None) -> dict[int, str]:
+        """A column as the model should see it, without what saving and pasting leave behind."""
+        cells = self.cells(self.find(column))
+        return {
+            n: unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\r\n", "\n").strip()
+            for n, cell in cells.items()
+        }
+
     def result_places(self, width: int) -> list[int]:
         """Where an earlier run left the result columns, or else to the right of everything."""
         if all(name in self.header for name in RESULTS):
