@@ -2,11 +2,13 @@
 
 That kernel takes 8-bit activations, and rounding them so far ruins small models. So each row of
 activations is rounded to 16 bits and sent as two rows, its high and its low bytes. The weights are
-read once for both, which is all that decoding waits for.
+read once for both, which is all that decoding waits for. Without VNNI instructions the kernel's sums
+saturate on whole bytes, so there each half has 7 bits.
 """
 
 import timeit
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -16,14 +18,16 @@ from numpy.typing import NDArray
 from torch import nn
 
 Vector = NDArray[np.float32]
-PEAK = 32639.0  # 127 * 256 + 127
-OFFSET = 32896.5  # adds 128 to each byte, and a half to round
 TOGETHER = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))  # they share an input
 
 
 class Int8Matrix:
-    def __init__(self, weights: Sequence[torch.Tensor]) -> None:
+    def __init__(self, weights: Sequence[torch.Tensor], bits: int | None = None) -> None:
         """Stacks `weights`, each [outputs, inputs], with one scale for each output."""
+        self._bits = bits or exact_bits()
+        self._radix, self._middle = 1 << self._bits, 1 << self._bits - 1
+        self._peak = (self._middle - 1) * (self._radix + 1)
+        self._offset = self._middle * (self._radix + 1) + 0.5  # centres both halves, and rounds
         scales, rounded = [], []
         for part in (part for weight in weights for part in weight.split(1024)):
             scales.append(part.abs().amax(1).float().clamp_(min=1e-20) / 127)
@@ -39,22 +43,24 @@ class Int8Matrix:
 
     def __call__(self, x: torch.Tensor) -> torch.Tensor:
         """[rows, inputs] -> [rows, outputs]. A row's result does not depend on the other rows."""
-        units = x.abs().amax(1, keepdim=True).clamp_(min=1e-20).div_(PEAK)
-        words = (x / units).add_(OFFSET).to(torch.int32)
+        units = x.abs().amax(1, keepdim=True).clamp_(min=1e-20).div_(self._peak)
+        words = (x / units).add_(self._offset).to(torch.int32)
         planes = torch.empty(2, *x.shape, dtype=torch.uint8)
-        planes[0], planes[1] = words, words >> 8
+        planes[0], planes[1] = words & self._radix - 1, words >> self._bits
         low, high = self._multiply(planes.flatten(0, 1), 1.0).chunk(2)
-        return low.add_(high, alpha=256).mul_(units)
+        return low.add_(high, alpha=self._radix).mul_(units)
 
     def times_vector(self, x: Vector) -> Vector:
         """The same sums for one row."""
         sizes = np.abs(x)
-        unit = max(float(sizes[sizes.argmax()]), 1e-20) / PEAK
-        words = (x * (1 / unit) + OFFSET).astype(np.uint16)
+        unit = max(float(sizes[sizes.argmax()]), 1e-20) / self._peak
+        words = (x * (1 / unit) + self._offset).astype(np.uint16)
+        if self._bits == 7:
+            words += words & 0xFF80  # moves the high half up into its own byte
         planes = np.ascontiguousarray(words.view(np.uint8).reshape(-1, 2).T)
         y = self._multiply(torch.from_numpy(planes), unit).numpy()
         high: Vector = y[1]
-        high *= 256
+        high *= self._radix
         high += y[0]
         return high
 
@@ -65,7 +71,7 @@ class Int8Matrix:
     def _multiply(self, x: torch.Tensor, unit: float) -> torch.Tensor:
         weights = self._packed, self._scales, self._zeros
         y: torch.Tensor = self._kernel(
-            x, unit, 128, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+            x, unit, self._middle, *weights, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return y
 
@@ -126,15 +132,20 @@ def widen(model: Any, tensor_names: Sequence[str]) -> None:
 
 
 @cache
-def kernel_is_exact() -> bool:
-    """Without VNNI instructions the kernel's sums saturate; off x86 it is missing."""
+def exact_bits() -> int:
+    """How many bits of an activation the kernel sums exactly. Off x86 it is missing: none."""
     weight = torch.ones(64, 256)
     weight[::2] = -1
-    try:
-        y = Int8Matrix([weight])(torch.ones(2, 256))
-    except (RuntimeError, AttributeError, NotImplementedError):
-        return False
-    return torch.allclose(y, weight.sum(1).expand(2, -1), rtol=1e-3)
+    with suppress(RuntimeError, AttributeError, NotImplementedError):
+        for bits in (8, 7):
+            y = Int8Matrix([weight], bits)(torch.ones(2, 256))
+            if torch.allclose(y, weight.sum(1).expand(2, -1), rtol=1e-3):
+                return bits
+    return 0
+
+
+def kernel_is_exact() -> bool:
+    return exact_bits() > 0
 
 
 @cache

@@ -65,7 +65,7 @@ class Machine:
 
 def _precision(asked: str, device: str, dtype: str) -> str:
     if asked == "int8" and not (device == "cpu" and call(int8.kernel_is_exact)):
-        raise SettingsError("FINSWAP_PRECISION is 'int8', which needs a CPU with VNNI; use auto.")
+        raise SettingsError("FINSWAP_PRECISION is 'int8', which needs an x86 CPU; use auto.")
     if asked == "auto" and device == "cpu":
         return "int8" if call(int8.kernel_is_exact) and call(int8.kernel_is_faster) else dtype
     return {"auto": "nf4", "full": dtype}.get(asked, asked)

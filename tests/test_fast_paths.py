@@ -23,7 +23,7 @@ from tests.conftest import Rig
 from tests.test_engine import MODELS, read_some, sampled
 
 LONG = "Sales rose. Costs fell. " * 14
-needs_int8 = pytest.mark.skipif(not int8.kernel_is_exact(), reason="needs a CPU with VNNI")
+needs_int8 = pytest.mark.skipif(not int8.kernel_is_exact(), reason="needs an x86 CPU")
 LLAMA3 = {
     "rope_type": "llama3",
     "rope_theta": 5e5,
@@ -122,15 +122,17 @@ def test_int8_with_each_kind_of_adapter(zoo, cache):
         assert_int8_is_exact_but_for_its_weights(rig, model, *zoo.folders(model))
 
 
-@needs_int8
-def test_int8_keeps_small_activations_beside_an_outlier():
+@pytest.mark.parametrize(("bits", "error"), [(8, 0.1), (7, 0.4)])
+def test_int8_keeps_small_activations_beside_an_outlier(bits, error):
+    if bits > int8.exact_bits():
+        pytest.skip("this processor's sums would saturate")
     torch.manual_seed(0)
-    matrix, x = int8.Int8Matrix([torch.randn(32, 64)]), torch.randn(3, 64)
+    matrix, x = int8.Int8Matrix([torch.randn(32, 64)], bits), torch.randn(3, 64)
     x[0, 0], x[1] = 300, 0
     expected = x @ matrix.widened(slice(None)).t()
-    torch.testing.assert_close(matrix(x), expected, atol=0.1, rtol=0)
+    torch.testing.assert_close(matrix(x), expected, atol=error, rtol=0)
     torch.testing.assert_close(
-        torch.tensor(matrix.times_vector(x[0].numpy())), expected[0], atol=0.1, rtol=0
+        torch.tensor(matrix.times_vector(x[0].numpy())), expected[0], atol=error, rtol=0
     )
 
 
@@ -142,7 +144,7 @@ def test_auto_is_int8_only_where_the_kernel_is_right_and_faster(monkeypatch, exa
     assert Machine.detect().precision == ("int8" if exact and faster else "fp32")
     if not exact:
         monkeypatch.setenv("FINSWAP_PRECISION", "int8")
-        with pytest.raises(SettingsError, match="VNNI"):
+        with pytest.raises(SettingsError, match="x86"):
             Machine.detect()
 
 
