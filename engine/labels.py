@@ -1,6 +1,7 @@
-"""Gives each label's probability, in a pass or two over the tokens that the labels do not share."""
+"""Gives each label's probability, in a few passes over the tokens that the labels do not share."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import torch
@@ -9,6 +10,7 @@ from engine.errors import GenerationError
 from engine.tree import Path, Tree
 
 Labels = dict[str, Path]
+Known = dict[Path, dict[int, float]]  # after each stem that was read, each token's log chance
 FEW_STEMS = 32  # up to here, every label is scored in full
 NEGLIGIBLE = math.log(1e-3)
 PASS_PATHS = 256  # bounds the logits held at once
@@ -24,9 +26,11 @@ def score_labels(
     """For each prompt, the chance of each label given that the reply is one; likeliest first.
 
     `prompts` are paths in `tree`, and `logits` has a row for the end of each. Among many labels,
-    those whose first token has under a thousandth of the chance share that token's chance evenly.
+    those on a branch with under a thousandth of the best chance share that branch's chance evenly.
     """
-    stems = stems_of(labels)
+    stems, kin = stems_of(labels), _kin(labels)
+    # Where each stem's branch left the others. A whole branch is read in one pass.
+    forks = {s: next(s[:n] for n in range(1, len(s) + 1) if kin[s[:n]] == kin[s]) for s in stems}
     used = sorted({token for tokens in labels.values() for token in tokens})
 
     def log_chances(rows: torch.Tensor) -> list[dict[int, float]]:
@@ -35,15 +39,16 @@ def score_labels(
             raise GenerationError("The model produced NaN in place of a label. Try another model.")
         return [dict(zip(used, row, strict=True)) for row in chosen.tolist()]
 
-    known: list[dict[Path, dict[int, float]]] = [{(): first} for first in log_chances(logits)]
+    known: list[Known] = [{(): first} for first in log_chances(logits)]
     while True:  # each round can only lower the best estimate, and so bring more stems in
-        totals = [_totals(after, labels) for after in known]
+        totals = [_totals(after, labels, kin) for after in known]
         floors = [max(total.values()) + NEGLIGIBLE for total in totals]
         wanted = [
             (row, stem)
             for row, after in enumerate(known)
             for stem in stems
-            if stem not in after and (len(stems) <= FEW_STEMS or after[()][stem[0]] >= floors[row])
+            if stem not in after
+            and (len(stems) <= FEW_STEMS or _log_chance(after, forks[stem]) >= floors[row])
         ]
         if not wanted:
             return [_normalised(total) for total in totals]
@@ -54,16 +59,31 @@ def score_labels(
                 known[row][stem] = chances
 
 
-def _totals(after: dict[Path, dict[int, float]], labels: Labels) -> dict[str, float]:
+def _kin(labels: Labels) -> dict[Path, list[Path]]:
+    """For each beginning of a label, the labels that begin so."""
+    kin = defaultdict(list)
+    for tokens in labels.values():
+        for n in range(1, len(tokens) + 1):
+            kin[tokens[:n]].append(tokens)
+    return kin
+
+
+def _log_chance(after: Known, path: Path) -> float:
+    if path[:-1] not in after:
+        return -math.inf
+    return sum(after[path[:n]][token] for n, token in enumerate(path))
+
+
+def _totals(after: Known, labels: Labels, kin: dict[Path, list[Path]]) -> dict[str, float]:
     totals = {}
     for label, tokens in labels.items():
-        kin = [other for other in labels.values() if other[0] == tokens[0]]
-        if tokens[:1] not in after:
-            totals[label] = after[()][tokens[0]] - math.log(len(kin))
+        read = next((tokens[:n] for n in range(1, len(tokens)) if tokens[:n] not in after), tokens)
+        totals[label] = _log_chance(after, read)
+        if read not in after:
+            totals[label] -= math.log(len(kin[read]))
             continue
-        totals[label] = sum(after[tokens[:n]][token] for n, token in enumerate(tokens))
         # `card` beside `card_lost`: the reply must not go on to the longer one.
-        onward = {o[len(tokens)] for o in kin if o != tokens and o[: len(tokens)] == tokens}
+        onward = {other[len(tokens)] for other in kin[tokens] if other != tokens}
         totals[label] += math.log(max(1e-9, 1 - sum(math.exp(after[tokens][t]) for t in onward)))
     return totals
 

@@ -94,17 +94,18 @@ def test_an_empty_or_over_long_row_is_marked_and_the_others_go_on(rig):
     assert (good.error, good.finish_reason) == (None, "stop")
 
 
+@pytest.mark.parametrize(("form", "most", "stems"), [("{}{}", 5, 11), ("{}_{}_x", 8, 176)])
 def test_many_labels_take_few_passes_and_skipping_unlikely_ones_changes_little(
-    rig_for, tmp_path, passes, monkeypatch
+    rig_for, tmp_path, passes, monkeypatch, form, most, stems
 ):
-    names = ["".join(name) for name in itertools.product("abcdefghijk", "mnopqrs")]
+    names = [form.format(*name) for name in itertools.product("abcdefghijk", "mnopqrs")]
     keys = {"repo": tiny.make_base(tmp_path / "b", initializer_range=0.6), "labels": names}
     monkeypatch.setattr(labels, "FEW_STEMS", 0)
     quick = (rig := rig_for({"b": keys})).ask("b")
-    assert len(passes()) <= 5
+    assert len(passes()) <= most
     fed = sum(passes()) - quick.prompt_tokens
     monkeypatch.setattr(labels, "FEW_STEMS", 99)
     full = rig.ask("b")
-    assert 0 < fed < 11
+    assert 0 < fed < stems
     assert (quick.text, len(quick.scores)) == (full.text, 77)
     assert quick.scores == pytest.approx(full.scores, abs=5e-3)
