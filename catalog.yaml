@@ -30,6 +30,9 @@ bases:
           - Acme beats earnings estimates and raises its full-year guidance
           - Acme shares plunge after it cuts its dividend
           - Acme to report third-quarter results on Tuesday
+        scores:
+          - {data: Twitter Financial News, rows: 1189, precision: fp32, base: 21.9, adapter: 87.5, by: finswap}
+          - {data: Twitter Financial News, rows: 500, precision: nf4, adapter: 85.8, by: finswap}
       banking-intent:
         repo: adapters/smol-360m-banking-intent
         title: Banking intent
@@ -64,6 +67,10 @@ bases:
           - My new card still has not come in the post
           - The cash machine kept my card
           - Why is the same payment on my statement twice?
+        scores:
+          - {data: Banking77, rows: 100, precision: fp32, base: 7.0, adapter: 91.0, by: finswap}
+          - {data: Banking77, rows: 1538, precision: fp32, adapter: 90.2, by: finswap}
+          - {data: Banking77, rows: 500, precision: nf4, adapter: 90.0, by: finswap}
 
   smol-135m:
     repo: HuggingFaceTB/SmolLM2-135M-Instruct

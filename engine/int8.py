@@ -2,8 +2,8 @@
 
 That kernel takes 8-bit activations, and rounding them so far ruins small models. So each row of
 activations is rounded to 16 bits and sent as two rows, its high and its low bytes. The weights are
-read once for both, which is all that decoding waits for. Without VNNI instructions the kernel's sums
-saturate on whole bytes, so there each half has 7 bits.
+read once for both, which is all that decoding waits for. Without VNNI instructions the kernel's
+sums saturate on whole bytes, so there each half has 7 bits.
 """
 
 import timeit
