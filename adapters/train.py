@@ -6,11 +6,11 @@ sent. Run the same command again to resume from the last checkpoint.
 
 import argparse
 import json
-import os
 import random
 import re
 import time
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,40 +29,48 @@ from engine.vocabulary import load_tokenizer
 LINK = re.compile(r"\s*https?://\S+")
 KEPT_LINKS = 0.15  # a link is 15 tokens of noise; a few stay, so that the adapter has met them
 CHECKPOINT_STEPS = 20
+HEAVIEST_TOKENS = 40  # a longer answer weighs no more than this, or it would drown the short ones
 
 
 @dataclass(frozen=True)
 class Example:
     prompt: list[int]
     answer: list[int]
+    group: int | None = None
 
 
 def packed_loss(model: Any, examples: list[Example]) -> torch.Tensor:
-    """Mean loss per example, from one unpadded sequence that holds the shared prefix once."""
-    shared = len(os.path.commonprefix([example.prompt[:-1] for example in examples]))
-    ids, positions, owners = examples[0].prompt[:shared], list(range(shared)), [0] * shared
-    scored: list[int] = []
-    for owner, example in enumerate(examples, 1):
-        own = (example.prompt + example.answer)[shared:-1]
-        ids = ids + own
-        positions += range(shared, shared + len(own))
-        owners += [owner] * len(own)
-        scored += range(len(ids) - len(example.answer), len(ids))
-    owner_of = torch.tensor(owners)
-    visible = ((owner_of[:, None] == owner_of) | (owner_of == 0)).tril()
+    """Mean loss per example, from one unpadded sequence that holds each shared prefix once."""
+    slots: dict[tuple[int, int], int] = {}  # (the slot before, token) -> slot
+    paths = []
+    for example in examples:
+        path = [-1]
+        for token in (example.prompt + example.answer)[:-1]:
+            path.append(slots.setdefault((path[-1], token), len(slots)))
+        paths.append(torch.tensor(path[1:]))
+    visible = torch.zeros(len(slots), len(slots), dtype=torch.bool)
+    for own in paths:
+        visible[own[:, None], own] = True
+    visible.tril_()
+    sizes = [len(example.answer) for example in examples]
     logits = model(
-        input_ids=torch.tensor([ids]),
-        position_ids=torch.tensor([positions]),
+        input_ids=torch.tensor([[token for _, token in slots]]),
+        position_ids=visible.sum(1)[None] - 1,
         attention_mask=visible[None, None],
-        logits_to_keep=torch.tensor(scored),
+        logits_to_keep=torch.cat([own[-size:] for own, size in zip(paths, sizes, strict=True)]),
         use_cache=False,
     ).logits[0]
     targets = torch.tensor([token for example in examples for token in example.answer])
-    return torch.nn.functional.cross_entropy(logits, targets, reduction="sum") / len(examples)
+    weights = torch.tensor([min(1, HEAVIEST_TOKENS / size) for size in sizes for _ in range(size)])
+    losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+    return (losses * weights).sum() / len(examples)
 
 
 def fit(model: Any, examples: list[Example], args: argparse.Namespace) -> None:
-    batches = [examples[i : i + args.batch] for i in range(0, len(examples), args.batch)]
+    def step_of(item: tuple[int, Example]) -> int:
+        return item[0] // args.batch if item[1].group is None else item[1].group
+
+    batches = [[one for _, one in same] for _, same in groupby(enumerate(examples), step_of)]
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=args.rate, weight_decay=0.0, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
@@ -106,9 +114,9 @@ def read_examples(args: argparse.Namespace, prompter: Prompter, end_token: int) 
         text = row["input"]
         if chance.random() >= KEPT_LINKS:
             text = LINK.sub("", text) or text
-        prompt = prompter.render([Message("user", text)], Options())
+        prompt = prompter.render([Message("user", text)], Options(system=row.get("system")))
         answer = [*prompter.answer_tokens(row["answer"]), end_token]
-        examples.append(Example(list(prompt.tokens), answer))
+        examples.append(Example(list(prompt.tokens), answer, row.get("group")))
     return examples
 
 
