@@ -1,5 +1,7 @@
 """The `finswap` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +19,8 @@ ColumnOption = Annotated[str | None, typer.Option(help="The inputs' column, wher
 @app.callback()
 def main() -> None:
     """Finance chat with hot-swapped bases and LoRA adapters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a reply
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()
@@ -32,6 +36,21 @@ def serve(
     with server.exit_on_refusal():
         engine = InferenceEngine()
     server.serve(engine, engine.run, catalog, host, port)
+
+
+@app.command()
+def ask(
+    question: str,
+    files: Annotated[list[Path], typer.Argument(help="PDF, HTML, Markdown or text.")],
+    model: Annotated[str | None, typer.Option(help="Default: the catalog's.")] = None,
+    json: Annotated[bool, typer.Option(help="Print all that /ask returns.")] = False,
+    catalog: CatalogOption = None,
+) -> None:
+    """Answer a question from documents, with its quotes and figures checked."""
+    from finswap import commands, server
+
+    with server.exit_on_refusal():
+        commands.run_ask(server.open_catalog(catalog), question, files, model, json)
 
 
 @app.command()

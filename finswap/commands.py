@@ -1,4 +1,4 @@
-"""What `finswap batch`, `eval` and `check` do, once `cli` has read their arguments."""
+"""What `finswap ask`, `batch`, `eval` and `check` do, once `cli` has read their arguments."""
 
 import json
 import sys
@@ -9,6 +9,7 @@ from typing import Any
 import transformers
 from rich.console import Console
 from rich.progress import Progress
+from rich.text import Text
 
 from engine import Catalog, InferenceEngine
 from engine.check import check
@@ -16,6 +17,9 @@ from engine.errors import RequestError
 from engine.library import Library
 from engine.machine import Machine
 from engine.service import Service
+from finswap.documents.answer import ask, checked_question
+from finswap.documents.figures import readable
+from finswap.documents.shelf import Shelf
 from finswap.scorecard import labelled_rows, score
 from finswap.streaming import snapshots
 from finswap.table_run import TableRun
@@ -41,6 +45,34 @@ def _check_writable(path: Path | None) -> None:
         raise RequestError(f"'{path}' cannot be written: name a file in a folder that exists.")
 
 
+def run_ask(
+    catalog: Catalog, question: str, files: list[Path], model: str | None, as_json: bool
+) -> None:
+    question = checked_question(question)
+    index, faults = Shelf().open(None, None, files)
+    service = _service(catalog)
+    if model is None:
+        service.start(lambda entry: service.library.prepare(entry).wait())
+    with Console(stderr=True).status("Starting") as status:
+        for answer in ask(service, index, question, model, None, faults):
+            status.update(Text(answer.reply.activity or "Writing"))
+    if as_json:
+        print(json.dumps(answer.to_dict(), indent=2))
+        return
+    print(f"{answer.reply.text}\n")
+    figures, calculations = answer.arithmetic
+    for one in calculations:
+        result = one.problem if one.value is None else f"= {readable(one.value)}"
+        print(f"{'calculation':12} {one.expression} {result}")
+    for quote in answer.quotes:
+        place = f" ({quote.document.name}, page {quote.page})" if quote.document else ""
+        print(f'{"found" if place else "NOT FOUND":12} "{quote.text}"{place}')
+    for figure in figures:
+        print(f"{figure.status:12} {figure.text}")
+    places = dict.fromkeys(f"{p.document.name}, page {p.page}" for p in answer.passages)
+    print(*answer.reply.notices, f"{answer.reply.model} read: {'; '.join(places)}", sep="\n")
+
+
 def run_batch(
     catalog: Catalog,
     model: str,
@@ -50,8 +82,7 @@ def run_batch(
     options: object,
 ) -> None:
     run = TableRun(read_table(file, column), column, catalog.find(model))
-    name = Path(run.table.name)
-    output = output or file.with_name(f"{name.stem.removesuffix('-finswap')}-finswap{name.suffix}")
+    output = output or file.with_name(run.result_name)
     _check_writable(output)
     if output.exists() and not output.samefile(file):
         raise RequestError(

@@ -9,17 +9,22 @@ from pathlib import Path
 
 import gradio as gr
 import transformers
+from starlette.middleware import Middleware
 
 from engine import Catalog, FinSwapError, InferenceEngine, read_catalog
 from engine.service import Service
 from engine.startup import start_service
 from engine.zerogpu import Run
+from finswap.documents.shelf import KEEP_SECONDS, Shelf
 from finswap.endpoints import add_endpoints
+from finswap.endpoints_ask import add_ask_endpoint
 from finswap.endpoints_many import add_endpoints_for_many
 from finswap.page import LOOK, add_page
+from finswap.uploads import OnlyResultsAreServed
 
 QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
-FILE_LIFE = (600, 3600)  # every ten minutes, uploads and results over an hour old are deleted
+FILE_LIFE = (600, KEEP_SECONDS)  # how often old uploads and results are deleted, and at what age
+MAX_UPLOAD = "100mb"  # Gradio then refuses a whole upload; below it, files are refused one by one
 
 
 @contextmanager
@@ -42,9 +47,10 @@ def build_app(service: Service) -> gr.Blocks:
         title="FinSwap", fill_width=True, analytics_enabled=False, delete_cache=FILE_LIFE
     )
     with blocks:
-        add_page(service)
+        add_page(service, shelf := Shelf())
         add_endpoints(service)
         add_endpoints_for_many(service)
+        add_ask_endpoint(service, shelf)
     blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
     return blocks
 
@@ -62,5 +68,10 @@ def serve(
     with exit_on_refusal():
         service = start_service(open_catalog(catalog), engine, gpu_function)
     build_app(service).launch(
-        server_name=host, server_port=port, ssr_mode=False, max_file_size="20mb", **LOOK
+        server_name=host,
+        server_port=port,
+        ssr_mode=False,
+        max_file_size=MAX_UPLOAD,
+        app_kwargs={"middleware": [Middleware(OnlyResultsAreServed)]},
+        **LOOK,
     )

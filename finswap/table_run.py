@@ -16,6 +16,7 @@ from finswap.tables.table import MODEL, REPLY, STATUS
 
 DONE = {"stop": "done", "length": "done (reached the reply length)"}
 WAITING = "not run yet"
+RESULT_MARK = "-finswap"
 
 
 class TableRun:
@@ -38,6 +39,11 @@ class TableRun:
     def progress(self) -> str:
         return f"{len(self.answers):,} of {len(self.inputs):,} rows"
 
+    @property
+    def result_name(self) -> str:
+        name = Path(self.table.name)
+        return name.stem.removesuffix(RESULT_MARK) + RESULT_MARK + name.suffix
+
     def steps(self, service: Service, options: object = None) -> Generator[str, None, None]:
         """Yield what is happening. However this ends, `save` has every row that finished."""
         if not (rows := [n for n in self.inputs if n not in self.answers]):
@@ -55,9 +61,7 @@ class TableRun:
         return Counter(text for text, _ in self.answers.values() if text in labels)
 
     def save(self, path: Path | None = None) -> Path:
-        name = Path(self.table.name)
-        stem = name.stem.removesuffix("-finswap")
-        path = path or Path(self._folder.name, f"{stem}-finswap{name.suffix}")
+        path = path or Path(self._folder.name, self.result_name)
         draft = path.with_name(f".{path.name}.{time.time_ns()}")
         self.table.save(draft, dict(self._results))
         return draft.replace(path)

@@ -31,6 +31,7 @@ from engine.machine import Machine
 from engine.service import Service
 from tests.apps import App
 from tests.browser import CHROMIUM, chromium
+from tests.standin import Policy
 from tests.zoo import Zoo
 
 settings.register_profile(
@@ -117,6 +118,13 @@ def hub():
 def site(zoo, tmp_path_factory):
     settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_PRECISION": "fp32"}
     with App(tmp_path_factory.mktemp("site"), **settings) as app:
+        yield app
+
+
+@pytest.fixture(scope="session")
+def space(zoo, cache, tmp_path_factory):
+    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
+    with App(tmp_path_factory.mktemp("space"), Policy(grace=60), **settings) as app:
         yield app
 
 

@@ -157,6 +157,7 @@ def test_the_api_page_shows_only_the_endpoints_and_describes_them(app):
         "/compare",
         "/batch",
         "/batch_file",
+        "/ask",
     }
     assert all(endpoint["description"] for endpoint in endpoints.values())
     assert [p["parameter_name"] for p in endpoints["/chat"]["parameters"]][:2] == [

@@ -3,16 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.apps import App
 from tests.browser import Visitor
-from tests.standin import Policy
-
-
-@pytest.fixture(scope="module")
-def space(zoo, cache, tmp_path_factory):
-    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
-    with App(tmp_path_factory.mktemp("tabs"), Policy(grace=60), **settings) as app:
-        yield app
 
 
 @pytest.fixture

@@ -10,6 +10,10 @@ FIGURES = [
     "**Bold** <img src='/leak.png' onerror='window.hacked=1'> ![chart](/leak.png)",
     "<script>window.hacked=1</script>\n\n```\n\tif a < b:\n```",
 ]
+CITATIONS = [
+    '"Revenue rose to $412.6 million in 2025"\n"Revenue fell by half"\n',
+    "Calculation: (412.6 - 371.0) / 371.0 * 100\nCosts were $77 million.",
+]
 
 
 class Zoo:
@@ -26,6 +30,7 @@ class Zoo:
         tiny.make_adapter(root / "one-wrong", tiny.make_model(hidden_size=128))
         tiny.make_reciter(root / "endless", ["tick ", "tock "], then="tick ")
         tiny.make_reciter(root / "figures", FIGURES)
+        tiny.make_reciter(root / "citer", CITATIONS)
         tiny.make_reciter(root / "thinker", ["<think>", "Weigh it.", "</think>", "\n\nHold."])
         adapters = {kind: {"repo": f"one-{kind}"} for kind in (*tiny.KINDS, "wrong")}
         adapters["pending"] = {"repo": "./not-trained-yet"}
@@ -48,6 +53,7 @@ class Zoo:
             "endless": {"repo": "endless", "title": "Endless", "max_total_tokens": 32768},
             "figures": {"repo": "figures", "title": "Figures"},
             "thinker": {"repo": "thinker", "title": "Thinker"},
+            "citer": {"repo": "citer", "title": "Citer"},
             "gone": {"repo": "./no-such-base"},
         }
         keys = {"default": ["gone", "one"], "presets": {"Concise": "Be brief."}, "bases": bases}

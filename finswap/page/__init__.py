@@ -6,9 +6,11 @@ from typing import Any
 import gradio as gr
 
 from engine.service import Service
+from finswap.documents.shelf import Shelf
 from finswap.page.batch import add_batch_tab
 from finswap.page.chat import ChatTab
 from finswap.page.compare import add_compare_tab
+from finswap.page.documents import add_documents_tab
 from finswap.page.models import add_models_tab
 
 _HERE = Path(__file__).parent
@@ -28,7 +30,7 @@ LOOK: dict[str, Any] = {
 }
 
 
-def add_page(service: Service) -> None:
+def add_page(service: Service, shelf: Shelf) -> None:
     gr.HTML(
         "<h1>Fin<span>Swap</span></h1><p>Finance models, with a receipt on every reply.</p>",
         elem_id="masthead",
@@ -36,6 +38,8 @@ def add_page(service: Service) -> None:
     with gr.Tabs():
         with gr.Tab("Chat"):
             ChatTab(service)
+        with gr.Tab("Documents") as tab:
+            add_documents_tab(service, shelf, tab)
         tabs = {"Compare": add_compare_tab, "Batch": add_batch_tab, "Models": add_models_tab}
         for name, add in tabs.items():
             with gr.Tab(name) as tab:

@@ -6,15 +6,14 @@ from typing import Any
 
 import gradio as gr
 
-from engine import FinSwapError, Reply
+from engine import FinSwapError
 from engine.inputs import parse_messages
-from engine.library import PENDING
 from engine.service import Service
 from finswap.page.conversation import Conversation, Turn
 from finswap.page.events import QUIET, STREAMING, on_load
 from finswap.page.picker import ModelPicker
 from finswap.page.settings import add_settings, as_options
-from finswap.page.transcript import message
+from finswap.page.transcript import message, turn_of
 from finswap.streaming import paced, refusals
 
 Updates = dict[Any, Any]
@@ -158,20 +157,11 @@ class ChatTab:
                 paced(self._service.stream(conversation.messages(), model, options))
             ) as replies:
                 for reply in replies:
-                    turn = self._turn(reply)
+                    turn = turn_of(self._service.catalog, reply)
                     yield update(turn, live=not reply.finish_reason)
                     once = {}
         except FinSwapError as error:
             yield update(turn.model_copy(update={"error": str(error)}), live=False)
-
-    def _turn(self, reply: Reply) -> Turn:
-        # Stored as cancelled until it ends, which is the truth after a Stop or a reload.
-        receipt = reply.to_dict() | {"finish_reason": reply.finish_reason or "cancelled"}
-        title = None
-        if entry := self._picker.entry(reply.model):
-            pending = entry.adapter and reply.base and not reply.adapter
-            title = f"{entry.base_title} · {PENDING}" if pending else entry.title
-        return Turn(role="assistant", text=receipt.pop("text"), title=title, receipt=receipt)
 
     def _open(self, stored: object) -> Updates:
         with refusals():

@@ -4,11 +4,23 @@ import re
 from html import escape
 from typing import Any
 
+from engine import Catalog, Reply
+from engine.library import PENDING
 from finswap.page.bars import bars
 from finswap.page.conversation import Turn
 from finswap.page.markup import formatted, plain
 
 ENDINGS = {"length": "reached the reply length", "deadline": "out of time", "cancelled": "stopped"}
+
+
+def turn_of(catalog: Catalog, reply: Reply) -> Turn:
+    # Stored as cancelled until it ends, which is the truth after a Stop or a reload.
+    receipt = reply.to_dict() | {"finish_reason": reply.finish_reason or "cancelled"}
+    title = None
+    if entry := catalog.entries.get(reply.model or ""):
+        pending = entry.adapter and reply.base and not reply.adapter
+        title = f"{entry.base_title} · {PENDING}" if pending else entry.title
+    return Turn(role="assistant", text=receipt.pop("text"), title=title, receipt=receipt)
 
 
 def message(turn: Turn, index: int, live: bool = False) -> dict[str, Any]:

@@ -1,0 +1,70 @@
+"""Ranks passages by BM25, with analysts' shorthand spelled out in the words that filings use."""
+
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import bm25s
+import numpy as np
+import Stemmer
+from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+from finswap.documents.document import Document, Passage, split
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
+SYNONYM_WEIGHT = 0.6
+# Chinese and Japanese go sign by sign; `R&D` and `Q3` stay whole.
+_WORD = re.compile(r"[\u3040-\u9fff]|\bq[1-4]|\b[1-4]q|[^\W\d_]+(?:&[a-z]+)?|\d+(?:[.,]\d+)*")
+_STOP = {*STOPWORDS_EN_PLUS, "much", "many"}
+_SHORT_YEAR = re.compile(r"(?i)(?:\b(?:fy|cy|[qh][1-4] ?(?:fy)?|[1-4]q) ?['’]?| ['’])(\d\d)\b")
+_FOLLOWS = re.compile(r"(?i)\W*(?:and|(?:what|how) about|same)\b|.*\b(?:it|that|they|those)\W*$")
+
+
+def terms(texts: Sequence[str]) -> list[list[str]]:
+    stemmer = Stemmer.Stemmer("english")
+    words = [_WORD.findall(text.lower()) for text in texts]
+    stems = {word: stemmer.stemWord(word) for word in set().union(*words) - _STOP}
+    return [[stems[word] for word in text if word in stems] for text in words]
+
+
+def _glossary() -> list[list[tuple[str, ...]]]:
+    lines = Path(__file__).with_name("glossary.txt").read_text(encoding="utf-8").splitlines()
+    return [[*map(tuple, terms(line.split("; ")))] for line in lines if not line.startswith("#")]
+
+
+_GLOSSARY = _glossary()
+
+
+def whole_question(question: str, previous: str | None) -> str:
+    """A follow-up such as "And in 2022?" means nothing without the question before it."""
+    words = [term for term in terms([question])[0] if term.isalpha()]
+    leans = _FOLLOWS.match(question[:200]) or not words
+    return f"{previous} {question}" if previous and leans else question
+
+
+class Index:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.documents = documents
+        self.passages = [passage for document in documents for passage in split(document)]
+        # The file's name counts, so that a question can name the company or the year.
+        names = {d: Path(d.name).stem if len(documents) > 1 else "" for d in documents}
+        texts = [f"{passage.text} {names[passage.document]}" for passage in self.passages]
+        self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
+        self._bm25.index([found or ["-"] for found in terms(texts)], show_progress=False)
+
+    def search(self, question: str, count: int) -> list[Passage]:
+        """The best first; equals in reading order."""
+        years = " ".join(f"20{year}" for year in _SHORT_YEAR.findall(question))
+        (asked,) = terms([f"{question} {years}"])
+        scores = self._scores(asked)
+        spelled = f" {' '.join(asked)} "
+        for group in _GLOSSARY:
+            if any(f" {' '.join(phrase)} " in spelled for phrase in group):
+                others = [self._scores([t for t in phrase if t not in asked]) for phrase in group]
+                scores += SYNONYM_WEIGHT * np.max(others, axis=0)
+        return [self.passages[n] for n in np.argsort(-scores, kind="stable")[:count]]
+
+    def _scores(self, asked: Sequence[str]) -> np.ndarray:
+        known = [term for term in dict.fromkeys(asked) if term in self._bm25.vocab_dict]
+        return np.array(self._bm25.get_scores(known) if known else [0.0] * len(self.passages))
