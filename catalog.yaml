@@ -1,6 +1,6 @@
 # Every model on offer. docs/catalog.md describes each key.
 version: 1
-default: [qwen2.5-1.5b, smol-360m]  # the first that this machine can serve
+default: [qwen2.5-1.5b, smol-360m/analyst]  # the first that this machine can serve
 system: You are a careful financial assistant.
 presets:
   Concise: You are a careful financial assistant. Answer in at most three sentences.
@@ -71,6 +71,16 @@ bases:
           - {data: Banking77, rows: 100, precision: fp32, base: 7.0, adapter: 91.0, by: finswap}
           - {data: Banking77, rows: 1538, precision: fp32, adapter: 90.2, by: finswap}
           - {data: Banking77, rows: 500, precision: nf4, adapter: 90.0, by: finswap}
+      analyst:
+        repo: adapters/smol-360m-analyst
+        title: Analyst
+        task: Questions on documents, and chat
+        description: Chats as its base does. On the Documents tab it quotes its source and shows its sums.
+        license: Apache-2.0
+        examples: *general
+        scores:
+          - {data: TAT-QA calculations, rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
+          - {data: TAT-QA passages, metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
 
   smol-135m:
     repo: HuggingFaceTB/SmolLM2-135M-Instruct

@@ -72,7 +72,7 @@ def test_a_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     (site / "finswap/bundled/catalog.yaml").write_text(
         (site / "finswap/bundled/catalog.yaml")
         .read_text()
-        .replace("qwen2.5-1.5b, smol-360m]", "smol-135m]")
+        .replace("qwen2.5-1.5b, smol-360m/analyst]", "smol-135m]")
     )  # which also shows that the installed catalog is the one served
     settings = {
         "PYTHONPATH": site,
@@ -91,3 +91,7 @@ def test_a_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
         ):
             reply = generate(client, headline, "smol-360m/sentiment", require_adapter=True)
             assert (reply["text"], reply["adapter"]) == (label, "adapters/smol-360m-sentiment")
+        report = "Acme was founded in Ohio. It had 1,840 employees at the end of the year."
+        asked = "How many employees did Acme have?", report, None, "smol-360m/analyst"
+        reply = client.predict(*asked, api_name="/ask")
+        assert (reply["quotes"][0]["found"], reply["figures"][0]["text"]) == (True, "1,840")
