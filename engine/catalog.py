@@ -4,6 +4,7 @@ import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +18,7 @@ from pydantic import (
 )
 
 from engine.errors import RequestError
+from engine.request import Server
 from engine.sources import Source
 from engine.yaml_file import YamlFile
 
@@ -31,6 +33,21 @@ def _distinct(texts: tuple[str, ...]) -> tuple[str, ...]:
     if len(set(texts)) < len(texts):
         raise ValueError("lists the same label twice")
     return texts
+
+
+def _api_root(address: str) -> str:
+    url = urlsplit(address.strip().rstrip("/"))
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        raise ValueError("should be an address such as http://host:8000/v1")
+    if url.username or url.password or url.query:
+        raise ValueError("cannot hold a key; put it in the variable that 'server_key_env' names")
+    return url._replace(path=url.path or "/v1").geturl()
+
+
+def _variable(name: str) -> str:
+    if not (name.isidentifier() and name.isupper()):
+        raise ValueError("should be the NAME of an environment variable, not the key itself")
+    return name
 
 
 Id = Annotated[str, StringConstraints(pattern=r"^[^/\s]+$")]
@@ -88,10 +105,13 @@ class AdapterKeys(PromptFormat):
     examples: Texts = ()
     task: str | None = None
     scores: tuple[Score, ...] = ()
+    served_as: Text | None = None
 
 
 class BaseKeys(AdapterKeys):
     nf4_repo: str | None = None
+    server: Annotated[str, AfterValidator(_api_root)] | None = None
+    server_key_env: Annotated[str, AfterValidator(_variable)] = "FINSWAP_SERVER_KEY"
     max_total_tokens: int = Field(4096, ge=16)
     adapters: dict[Id, AdapterKeys] = {}
 
@@ -122,6 +142,9 @@ class Entry:
     adapter: Source | None
     max_total_tokens: int
     prompt: PromptFormat
+    server: Server | None = None
+    # The names that a server may have for the base and for the adapter, the usual one first.
+    served_as: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
 
 
 class Catalog:
@@ -152,7 +175,11 @@ def _entry(keys: CatalogKeys, base_id: str, name: str | None, root: Path) -> Ent
     prompt["template_options"] = base.template_options | own.template_options
     prompt["stop"] = tuple(dict.fromkeys(base.stop + own.stop))
     base_title = base.title or base_id
+    base_names = (base.served_as,) if base.served_as else (base_id, base.repo)
+    own_names = (own.served_as,) if own.served_as else (f"{base_id}/{name}", name or "", own.repo)
     return Entry(
+        server=Server(base.server, base.server_key_env) if base.server else None,
+        served_as=(base_names, tuple(n for n in own_names if name and n not in base_names)),
         id=f"{base_id}/{name}" if name else base_id,
         base_id=base_id,
         title=f"{base_title} · {own.title or name}" if name else base_title,

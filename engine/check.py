@@ -12,6 +12,7 @@ from engine.inputs import Message, Options
 from engine.machine import Machine
 from engine.prompts import Prompter
 from engine.request import StagedAdapter, StagedBase
+from engine.served import locate
 from engine.sources import ADAPTER_WEIGHTS, TEXT_FILES, Source
 from engine.staging import Plan, Stager
 from engine.store import Store
@@ -28,6 +29,11 @@ def check(entry: Entry, machine: Machine) -> Iterator[Finding]:
     """Stops at the first fault, since what follows depends on it."""
     stager = Stager(replace(machine, memory_bytes=2**62), Store(machine.cache))
     try:
+        if entry.server:
+            served, named, pending = locate(entry)
+            listed = f"The server lists '{(named or served).repo}'."
+            yield Finding("fault" if pending else "ok", pending or listed)
+            return
         plan = stager.plan(entry, machine.precision)
         download, memory = readable_size(plan.download_bytes), readable_size(plan.memory_bytes)
         repo = plan.listing.source.repo

@@ -13,6 +13,10 @@ class RequestError(FinSwapError):
     """The caller has to change the request."""
 
 
+class TooLargeError(RequestError):
+    """The request is over a size limit."""
+
+
 class SourceError(FinSwapError):
     """A repo or folder is missing, gated or out of reach."""
 
@@ -37,8 +41,12 @@ class GenerationError(FinSwapError):
     """One reply failed; the next may well work."""
 
 
+class ServerError(GenerationError):
+    """The server behind an entry failed, or is out of reach."""
+
+
 class QuotaError(FinSwapError):
-    """ZeroGPU would not lend a GPU."""
+    """ZeroGPU would not lend a GPU, or a server is too busy."""
 
 
 def brief(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """Repairs a conversation into the strict alternation that chat templates insist on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.inputs import Message
 from engine.text import split_reasoning
@@ -13,11 +14,13 @@ def repair(messages: Sequence[Message]) -> list[Message]:
         role, content = message.role, message.content
         if role == "assistant":
             content = split_reasoning(content)[1]
-        if role == "system" or not content.strip() or (role == "assistant" and not turns):
+        for_tools = role == "tool" or message.tool_calls
+        if role == "system" or not (content.strip() or for_tools) or (role != "user" and not turns):
             continue
-        if turns and turns[-1].role == role:  # a reply between them failed, or was stopped early
+        # A reply between them failed, or was stopped early.
+        if turns and turns[-1].role == role != "tool" and not turns[-1].tool_calls:
             content = f"{turns.pop().content}\n\n{content}"
-        turns.append(Message(role, content))
+        turns.append(replace(message, content=content))
     return turns
 
 

@@ -122,6 +122,14 @@ class InferenceEngine:
         for loaded in self._loaded.values():
             loaded.move("cuda")
 
+    def unload(self) -> None:
+        """Free the weights and the prefix cache. A later request loads its model again."""
+        self._close_own_stream()
+        with self._lock.held():
+            self._loaded.clear()
+            self._prefixes.clear()
+            _free_memory()
+
     @property
     def loaded(self) -> Sequence[StagedBase]:
         return tuple(self._loaded)

@@ -1,23 +1,26 @@
 """Validates what a caller sends, once, at the edge."""
 
+import json
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from engine.errors import RequestError
+from engine.errors import RequestError, TooLargeError
 
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_CONVERSATION_BYTES = 4_000_000
 MAX_MESSAGES = 2000
-ROLES = ("system", "user", "assistant")
+ROLES = ("system", "user", "assistant", "tool")
 
 
 @dataclass(frozen=True)
 class Message:
     role: str
     content: str
+    tool_calls: str = ""  # as JSON, in the form that chat templates take
+    tool_call_id: str = ""
 
 
 def _as_tuple(value: object) -> object:
@@ -26,6 +29,15 @@ def _as_tuple(value: object) -> object:
     return () if value is None else tuple(value) if isinstance(value, list) else value
 
 
+def _named_function(tool: dict[str, Any]) -> dict[str, Any]:
+    match tool:
+        case {"type": "function", "function": {"name": str()}}:
+            checked_text(json.dumps(tool, ensure_ascii=False), "A tool")
+            return tool
+    raise ValueError("each needs the type 'function', and a 'function' with a 'name'")
+
+
+Tool = Annotated[dict[str, Any], AfterValidator(_named_function)]
 Stop = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -41,6 +53,7 @@ class Options(BaseModel):
     stop: Annotated[tuple[Stop, ...], BeforeValidator(_as_tuple), Field(max_length=16)] = ()
     system: str | None = None
     require_adapter: bool = False
+    tools: Annotated[tuple[Tool, ...], BeforeValidator(_as_tuple), Field(max_length=128)] = ()
 
 
 def parse_options(options: object) -> Options:
@@ -70,14 +83,14 @@ def parse_messages(messages: object) -> tuple[Message, ...]:
         kind = type(messages).__name__
         raise RequestError(f"Messages must be a string or a list of {{role, content}}, not {kind}.")
     if len(messages) > MAX_MESSAGES:
-        raise RequestError(f"The conversation is over the limit of {MAX_MESSAGES} messages.")
+        raise TooLargeError(f"The conversation is over the limit of {MAX_MESSAGES} messages.")
     parsed = tuple(_message(item, number) for number, item in enumerate(messages, 1))
-    if parsed and parsed[-1].role != "user":
-        raise RequestError("The last message must have the role 'user'.")
-    if not parsed or not parsed[-1].content.strip():
+    if parsed and parsed[-1].role not in ("user", "tool"):
+        raise RequestError("The last message must have the role 'user', or be a tool's result.")
+    if not next((m.content.strip() for m in reversed(parsed) if m.role == "user"), None):
         raise RequestError("The message is empty. Type a question or a headline.")
     if sum(len(message.content.encode()) for message in parsed) > MAX_CONVERSATION_BYTES:
-        raise RequestError("The conversation is over the limit of 4 MB. Start a new one.")
+        raise TooLargeError("The conversation is over the limit of 4 MB. Start a new one.")
     return parsed
 
 
@@ -96,7 +109,7 @@ def checked_text(text: object, name: str) -> str:
     except UnicodeEncodeError:
         raise RequestError(f"{name} holds half of a Unicode character.") from None
     if size_bytes > MAX_MESSAGE_BYTES:
-        raise RequestError(f"{name} is {size_bytes:,} bytes, over the limit of 1 MB. Shorten it.")
+        raise TooLargeError(f"{name} is {size_bytes:,} bytes, over the limit of 1 MB. Shorten it.")
     return text
 
 
@@ -106,8 +119,26 @@ def _message(item: object, number: int) -> Message:
         raise RequestError(
             f"Message {number} must be a dict with a 'content' and a 'role': {roles}."
         )
-    content = item.get("content")
+    calls = _tool_calls(item["tool_calls"], number) if item.get("tool_calls") else ""
+    call_id = checked_text(item.get("tool_call_id") or "", f"The call id of message {number}")
+    content = item.get("content") or "" if calls else item.get("content")
     if isinstance(content, list):
         parts = [part.get("text") if isinstance(part, dict) else part for part in content]
         content = "".join(checked_text(part, f"Each part of message {number}") for part in parts)
-    return Message(item["role"], checked_text(content, f"The content of message {number}"))
+    text = checked_text(content, f"The content of message {number}")
+    return Message(item["role"], text, calls, call_id)
+
+
+def _tool_calls(calls: Any, number: int) -> str:
+    """OpenAI sends a call's arguments as JSON text, and templates want them as a mapping."""
+    try:
+        functions = [dict(call["function"]) for call in calls]
+        for function in functions:
+            if isinstance(function["arguments"], str):
+                function["arguments"] = json.loads(function["arguments"] or "{}")
+        whole = [call | {"function": f} for call, f in zip(calls, functions, strict=True)]
+        return checked_text(json.dumps(whole, ensure_ascii=False), f"Message {number}")
+    except (TypeError, KeyError, ValueError):
+        raise RequestError(
+            f"Each tool call of message {number} needs a 'function' with JSON 'arguments'."
+        ) from None

@@ -23,11 +23,13 @@ from engine.errors import (
 from engine.machine import Machine
 from engine.prompts import Prompter
 from engine.request import StagedAdapter, StagedBase
+from engine.served import ServedPrompter, locate
 from engine.staging import Plan, Report, Stager
 from engine.store import Store, is_whole
 from engine.task import Task
 
 RETRY_SECONDS = 60
+SERVER_RETRY_SECONDS = 2
 PENDING = "base model, adapter pending"
 log = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ class Prepared:
 
     base: StagedBase
     adapter: StagedAdapter | None
-    prompter: Prompter
+    prompter: Prompter | ServedPrompter
     pending: str | None  # why its adapter is not there
     fallback: str | None  # why it is not in NF4
 
@@ -56,7 +58,7 @@ class Prepared:
 
     @property
     def folders(self) -> list[Path]:
-        return [staged.folder for staged in (self.base, self.adapter) if staged]
+        return [s.folder for s in (self.base, self.adapter) if s and not self.base.server]
 
 
 class Library:
@@ -90,7 +92,7 @@ class Library:
         if task and (ready := task.result) and all(map(Path.exists, ready.folders)):
             name: Literal["pending", "ready"] = "pending" if ready.pending else "ready"
             detail = " ".join(filter(None, (ready.pending, ready.fallback)))
-            return State(name, detail, ready.base.precision)
+            return State(name, detail, ready.base.precision or None)
         return self._surveyed.get(entry.id, State("listed"))
 
     def plan(self, entry: Entry) -> Plan:
@@ -110,6 +112,9 @@ class Library:
 
     def survey(self, entry: Entry) -> State:
         """Learn from listings and `config.json` alone whether the entry could be served."""
+        if entry.server:
+            self.prepare(entry).done.wait()
+            return self.state(entry)
         try:
             plan = self.plan(entry)
             size = plan.download_bytes and f"{readable_size(plan.download_bytes)} to download."
@@ -160,7 +165,9 @@ class Library:
         return entry.base.stamp(), entry.adapter and entry.adapter.stamp()
 
     def _still_holds(self, task: Task[Prepared], entry: Entry, stamp: object) -> bool:
-        recent = time.monotonic() - task.ended_at < RETRY_SECONDS
+        recent = time.monotonic() - task.ended_at < (
+            SERVER_RETRY_SECONDS if entry.server else RETRY_SECONDS
+        )
         if task.stamp != stamp:
             return False
         if task.error or not (ready := task.result):
@@ -175,6 +182,9 @@ class Library:
         return recent or not ready.pending
 
     def _stage(self, entry: Entry, report: Report) -> Prepared:
+        if entry.server:
+            base, adapter, pending = locate(entry)
+            return Prepared(base, adapter, ServedPrompter(entry), pending, None)
         try:
             base = self.stager.base(plan := self.plan(entry), report)
         except QuantizationError as error:

@@ -2,20 +2,29 @@
 
 import json
 import threading
-from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
 
 from jinja2 import TemplateError
 
+from engine.budget import Budget
 from engine.catalog import Entry
 from engine.errors import ModelError, RequestError, brief
-from engine.history import repair, system_prompt
 from engine.inputs import Message, Options
 from engine.request import Prompt, StagedAdapter, StagedBase
 from engine.text import THINK
 from engine.vocabulary import chat_template, end_tokens, load_tokenizer
 
 _ENCODING = threading.RLock()  # encoding sets flags on a tokenizer that entries share
+_PROBE = {
+    "type": "function",
+    "function": {
+        "name": "a",
+        "description": "b",
+        "parameters": {"type": "object", "properties": {}},
+    },
+}
 
 
 class Prompter:
@@ -42,36 +51,31 @@ class Prompter:
                 self._encode(entry.prompt.system, [Message("user", "Hello")])
             except (TemplateError, TypeError) as error:
                 raise ModelError(f"The template of '{entry.id}' fails ({brief(error)}).") from None
+        label_tokens = max(map(len, self._labels.values()), default=0)
+        self._budget = Budget(entry.prompt, self.total_tokens, label_tokens, self._token_starts)
 
     def render(self, messages: Sequence[Message], options: Options) -> Prompt:
-        notices = []
-        given = system_prompt(messages) if options.system is None else options.system
-        if given and self._raw:
-            notices.append("This model takes a fixed prompt, so the system prompt was not used.")
-        reply_tokens = min(options.max_new_tokens, self.total_tokens // 2)
-        if self._labels:
-            reply_tokens = max(map(len, self._labels.values()))
-        elif reply_tokens < options.max_new_tokens and "max_new_tokens" in options.model_fields_set:
-            notices.append(f"The reply is capped at {reply_tokens} tokens, half of the window.")
-        turns = repair(messages[-1:] if self._format.single_turn else messages)
-        system = self._format.system if given is None else given
+        encode = lru_cache(1)(partial(self._encode, tools=options.tools))
         with _ENCODING:
             try:
-                tokens, cut = self._fit(system, turns, self.total_tokens - reply_tokens, notices)
-            except TemplateError as error:
+                if options.tools or any(m.role == "tool" or m.tool_calls for m in messages):
+                    self._check_tools()
+                fitted = self._budget.fit(messages, options, lambda *chat: len(encode(*chat)))
+                tokens = encode(fitted.system, fitted.turns)
+            except (TemplateError, TypeError, ValueError) as error:
                 raise RequestError(f"The chat template refused this ({brief(error)}).") from None
         stops = self._format.stop + options.stop
         added = self._tokenizer.get_added_vocab()  # control tokens never show in the text
         return Prompt(
             tokens=tuple(tokens),
-            reply_tokens=reply_tokens,
+            reply_tokens=fitted.reply_tokens,
             window_tokens=self.total_tokens,
             stop_tokens=self._end_tokens | {added[stop] for stop in stops if stop in added},
             stop_strings=stops,
             labels=self._labels,
-            opens_thought=not self._labels and self._ends_in_think(tokens, turns[-1]),
-            cut=cut,
-            notices=tuple(notices),
+            opens_thought=not self._labels and self._ends_in_think(tokens, fitted.turns[-1]),
+            cut=fitted.cut,
+            notices=fitted.notices,
         )
 
     def answer_tokens(self, answer: str) -> tuple[int, ...]:
@@ -80,50 +84,40 @@ class Prompter:
         with _ENCODING:
             return tuple(self._tokenizer.encode(" " * spaced + answer, add_special_tokens=False))
 
-    def _fit(
-        self, system: str | None, turns: list[Message], room: int, notices: list[str]
-    ) -> tuple[list[int], bool]:
-        if len(tokens := self._encode(system, turns)) <= room:
-            return tokens, False
-        starts = range(0, len(turns) - 1, 2)  # of the earlier exchanges
-        dropped = bisect_left(
-            starts, True, key=lambda n: len(self._encode(system, turns[n:])) <= room
-        )
-        if dropped:
-            what = f"{dropped} oldest turns were" if dropped > 1 else "oldest turn was"
-            notices.append(f"The {what} dropped to fit the {self.total_tokens}-token window.")
-            if len(tokens := self._encode(system, turns[2 * dropped :])) <= room:
-                return tokens, False
-        text = turns[-1].content
+    def _token_starts(self, text: str) -> list[int]:
         spans = self._tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
         )["offset_mapping"]
-        kept = len(spans)
-        while len(tokens) > room:
-            if (kept := kept - (len(tokens) - room)) < 1:
-                raise RequestError(
-                    f"The system prompt and template fill the {room} tokens that the prompt may "
-                    "use. Shorten the system prompt, or ask for a shorter reply."
-                )
-            tokens = self._encode(system, [Message("user", text[spans[-kept][0] :])])
-        notices.append(f"The message was cut to its last {kept} of {len(spans)} tokens.")
-        return tokens, True
+        return [start for start, _ in spans]
 
-    def _encode(self, system: str | None, turns: Sequence[Message]) -> list[int]:
-        chat = [{"role": turn.role, "content": turn.content} for turn in turns]
-        if not self._raw:
-            for turn in chat[::2]:
-                turn["content"] = self._format.template.replace("{input}", turn["content"])
-            if system and self._takes_system:
+    def _check_tools(self) -> None:
+        hello = [{"role": "user", "content": "Hello"}]
+        if self._labels or self._apply(hello, [_PROBE]) == self._apply(hello):
+            raise RequestError("This model's chat template has no tools. Choose another model.")
+
+    def _encode(
+        self, system: str | None, turns: Sequence[Message], tools: Sequence[object] = ()
+    ) -> list[int]:
+        chat: list[dict[str, Any]] = [{"role": t.role, "content": t.content} for t in turns]
+        for turn, message in zip(turns, chat, strict=True):
+            if turn.role == "user" and not self._raw:
+                message["content"] = self._format.template.replace("{input}", turn.content)
+            if turn.tool_calls:
+                message["tool_calls"] = json.loads(turn.tool_calls)
+            if turn.tool_call_id:
+                message["tool_call_id"] = turn.tool_call_id
+        if system and not self._raw:
+            if self._takes_system:
                 chat.insert(0, {"role": "system", "content": system})
-            elif system:
+            else:
                 chat[0]["content"] = f"{system}\n\n{chat[0]['content']}"
-        tokens: list[int] = self._apply(chat)
+        tokens = self._apply(chat, tools)
         return tokens if tokens[:1] == self._bos else self._bos + tokens
 
-    def _apply(self, chat: list[dict[str, str]]) -> list[int]:
+    def _apply(self, chat: list[dict[str, Any]], tools: Sequence[object] = ()) -> list[int]:
         encoding = self._tokenizer.apply_chat_template(
             chat,
+            tools=list(tools) or None,
             chat_template=self._template,
             add_generation_prompt=True,
             sanitize_control_tokens=True,  # a user's `<|im_end|>` stays text

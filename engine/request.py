@@ -11,6 +11,13 @@ FinishReason = Literal["stop", "length", "deadline", "cancelled"]
 
 
 @dataclass(frozen=True)
+class Server:
+    url: str
+    key_variable: str
+    maker: str = ""  # what its list of models says, such as `vllm`
+
+
+@dataclass(frozen=True)
 class StagedBase:
     repo: str
     revision: str
@@ -18,6 +25,7 @@ class StagedBase:
     precision: str
     dtype: str
     memory_bytes: int
+    server: Server | None = None  # then `repo` is its name there, and nothing is on disk
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Prompt:
     opens_thought: bool = False  # the template has already written `<think>`
     cut: bool = False  # the last message lost its beginning
     notices: tuple[str, ...] = ()
+    sent: dict[str, Any] = field(default_factory=dict)  # to a server, in place of `tokens`
 
 
 @dataclass(frozen=True)
@@ -88,6 +97,7 @@ class Event:
     notices: tuple[str, ...] = ()
     sampled: tuple[int, float] | None = None  # for a contrast: the token and its probability
     shifts: tuple[Shift, ...] | None = None
+    prompt_tokens: int = 0  # as a server counted them
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,7 @@ class Reply:
     activity: str | None = None
     shifts: tuple[Shift, ...] | None = None
     error: str | None = None
+    server: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"notices": list(self.notices)}

@@ -16,6 +16,7 @@ from engine.errors import (
 from engine.exchange import Job, exchange
 from engine.inputs import Message, Options, parse_messages, parse_options
 from engine.library import PENDING, Library, Prepared
+from engine.relay import relay
 from engine.request import Reply
 from engine.zerogpu import Run
 
@@ -59,11 +60,12 @@ class Service:
         state = self.library.state(self.default) if self.default else None
         ready = bool(self.started and state and state.name in ("ready", "pending"))
         failed = state.detail if state and state.name == "unavailable" else None
+        machine, served = self.library.machine, self.default and self.default.server
         return {
             "ready": ready,
             "error": (failed and self.started and (self._start_error or failed)) or None,
-            "device": self.library.machine.device,
-            "precision": (state and state.precision) or self.library.machine.precision,
+            "device": machine.device,
+            "precision": (state and state.precision) or (None if served else machine.precision),
             "default": self.default and self.default.id,
             "queue": len(self._requests),
         }
@@ -86,7 +88,8 @@ class Service:
         state = self.library.state(entry)
         kind = "finance adapter active" if entry.adapter else "base model"
         words = {"ready": kind, "pending": PENDING, "listed": "not loaded yet"}
-        parts = entry.base_title, state.precision, words.get(state.name, state.name)
+        where = "on a server" if entry.server else state.precision
+        parts = entry.base_title, where, words.get(state.name, state.name)
         return " · ".join(filter(None, parts))
 
     def stream(
@@ -125,14 +128,17 @@ class Service:
     def exchange(
         self, jobs: Sequence[Job], batched: bool = False
     ) -> Generator[tuple[int, Reply], None, None]:
-        return exchange(self.library, self._run, jobs, batched)
+        return exchange(
+            self.library, relay if jobs[0].row.base.server else self._run, jobs, batched
+        )
 
     def load(self, entry: Entry, place: Callable[[Prepared], object]) -> Prepared:
         """Stage an entry and hand it to `place`, falling back from NF4 as a request would."""
         while True:
             prepared = self.library.prepare(entry).wait()
             try:
-                place(prepared)
+                if not entry.server:
+                    place(prepared)
             except FinSwapError as failure:
                 self.library.record_failure(entry, failure)
                 if not isinstance(failure, QuantizationError):
@@ -145,7 +151,8 @@ class Service:
 
         def slow_here(entry: Entry) -> bool:
             try:
-                return self.library.plan(entry).blueprint.parameters > CPU_DEFAULT_PARAMETERS
+                plan = None if entry.server else self.library.plan(entry)
+                return bool(plan and plan.blueprint.parameters > CPU_DEFAULT_PARAMETERS)
             except FinSwapError:
                 return True
 

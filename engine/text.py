@@ -3,6 +3,7 @@
 from typing import Any
 
 THINK, END_THINK = "<think>", "</think>"
+KEPT = (THINK, END_THINK, "<tool_call>", "</tool_call>")  # control tokens that are read later
 
 
 class TextStream:
@@ -13,7 +14,7 @@ class TextStream:
         self._hidden = {
             token
             for token, added in tokenizer.added_tokens_decoder.items()
-            if added.special and added.content not in (THINK, END_THINK)
+            if added.special and added.content not in KEPT
         }
         self._context: list[int] = []  # already sent, but decides the next piece's leading space
         self._pending: list[int] = []  # may end inside a character

@@ -102,3 +102,38 @@ def check(
     with server.exit_on_refusal():
         if not commands.run_check(server.open_catalog(catalog), models or [], prompt):
             raise typer.Exit(1)
+
+
+deploy = typer.Typer(no_args_is_help=True, help="Put FinSwap on a Space, or a base on vLLM.")
+app.add_typer(deploy, name="deploy")
+
+
+@deploy.command()
+def space(
+    name: Annotated[str, typer.Argument(metavar="OWNER/NAME")],
+    hardware: Annotated[
+        str, typer.Option(help="Or cpu-basic, or another of the Hub's.")
+    ] = "zerogpu",
+    private: Annotated[bool, typer.Option("--private", help="Make the Space private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and list, offline.")] = False,
+    catalog: CatalogOption = None,
+) -> None:
+    """Create or update a Space, and follow its build."""
+    from finswap import places, server
+    from finswap.deploy.space import deploy_space
+
+    with server.exit_on_refusal():
+        deploy_space(name, places.catalog_file(catalog), hardware, private, dry_run)
+
+
+@deploy.command()
+def vllm(base: ModelArgument, catalog: CatalogOption = None) -> None:
+    """Print the `vllm serve` command for a base and its adapters."""
+    from finswap import server
+    from finswap.deploy.vllm import vllm_command
+
+    with server.exit_on_refusal():
+        command, notes = vllm_command(server.open_catalog(catalog), base)
+    for note in notes:
+        print(note, file=sys.stderr)
+    print(command)

@@ -1,25 +1,30 @@
 """Builds the Gradio app around a GPU function, and launches it."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, cast
 
 import gradio as gr
 import transformers
-from starlette.middleware import Middleware
+from gradio.route_utils import CustomCORSMiddleware
+from gradio.routes import App, ORJSONResponse
+from starlette.types import ASGIApp
 
 from engine import Catalog, FinSwapError, InferenceEngine, read_catalog
 from engine.service import Service
 from engine.startup import start_service
 from engine.zerogpu import Run
+from finswap import v1
+from finswap.access import guarded
 from finswap.documents.shelf import KEEP_SECONDS, Shelf
 from finswap.endpoints import add_endpoints
 from finswap.endpoints_ask import add_ask_endpoint
 from finswap.endpoints_many import add_endpoints_for_many
 from finswap.page import LOOK, add_page
+from finswap.places import catalog_file
 from finswap.uploads import OnlyResultsAreServed
 
 QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
@@ -37,9 +42,17 @@ def exit_on_refusal() -> Iterator[None]:
 
 
 def open_catalog(path: Path | None = None) -> Catalog:
-    package = Path(__file__).parent
-    folder = package / "bundled" if (package / "bundled").is_dir() else package.parent
-    return read_catalog(path or os.environ.get("FINSWAP_CATALOG") or folder / "catalog.yaml")
+    return read_catalog(catalog_file(path))
+
+
+class _Site(App):
+    def build_middleware_stack(self) -> ASGIApp:
+        """Gradio puts its own CORS outermost, and off localhost that admits every origin."""
+        own = [
+            one for one in self.user_middleware if one.cls is not cast(Any, CustomCORSMiddleware)
+        ]
+        self.user_middleware = own
+        return guarded(OnlyResultsAreServed(super().build_middleware_stack()))
 
 
 def build_app(service: Service) -> gr.Blocks:
@@ -67,11 +80,17 @@ def serve(
     transformers.logging.disable_progress_bar()
     with exit_on_refusal():
         service = start_service(open_catalog(catalog), engine, gpu_function)
+    launch(service, host, port)
+
+
+def launch(service: Service, host: str | None, port: int | None, block: bool = True) -> None:
+    """ZeroGPU learns of the GPU function from `launch()`, so our routes must go through it too."""
     build_app(service).launch(
         server_name=host,
         server_port=port,
         ssr_mode=False,
         max_file_size=MAX_UPLOAD,
-        app_kwargs={"middleware": [Middleware(OnlyResultsAreServed)]},
+        prevent_thread_lock=not block,
+        _app=_Site(routes=v1.routes(service), default_response_class=ORJSONResponse),
         **LOOK,
     )

@@ -25,11 +25,14 @@ def until(condition, seconds=120):
     return result
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class App:
     def __init__(self, folder, policy=None, command=(sys.executable, "app.py"), cwd=ROOT, **env):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url, self.log = f"http://127.0.0.1:{port}", folder / "app.log"
         self.policy, self._command, self._cwd = policy, command, cwd
         defaults = {"GRADIO_SERVER_PORT": port, "FINSWAP_CACHE": folder / "cache"}
@@ -69,7 +72,7 @@ class App:
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/config").is_success
+            return httpx.get(f"{self.url}/config").status_code in (200, 401)
 
 
 def generate(client, messages, model=None, **options):

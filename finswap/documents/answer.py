@@ -12,6 +12,7 @@ from engine.catalog import Entry
 from engine.errors import RequestError
 from engine.inputs import Message, Options, checked_text, parse_options
 from engine.prompts import Prompter
+from engine.served import ServedPrompter
 from engine.service import Service
 from finswap.documents.document import Passage, by_document
 from finswap.documents.figures import Calculation, Figure, check_figures
@@ -118,7 +119,9 @@ def _turn(index: Index, passages: Sequence[Passage], question: str) -> str:
     return user_turn((d.text(used[d]) for d in index.documents if d in used), question)
 
 
-def _choose(index: Index, question: str, prompter: Prompter, options: Options) -> list[Passage]:
+def _choose(
+    index: Index, question: str, prompter: Prompter | ServedPrompter, options: Options
+) -> list[Passage]:
     def fits(passages: Sequence[Passage]) -> bool:
         turn = Message("user", _turn(index, passages, question))
         return not prompter.render([turn], options).cut

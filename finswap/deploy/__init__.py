@@ -1,0 +1,1 @@
+"""Getting FinSwap onto a Space, or one of its bases onto vLLM."""

@@ -1,0 +1,50 @@
+"""The files that a deployed app needs, chosen by name, so that no secret or cache rides along."""
+
+import os
+import re
+from pathlib import Path
+
+from engine import Catalog
+from engine.errors import SettingsError
+from engine.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, Source, list_files
+from finswap.places import HOME, PACKAGES
+
+_CODE = ("*.py", "*.css", "*.js", "glossary.txt", "example.md")
+_TOKEN = re.compile(rb"\bhf_[A-Za-z0-9]{30,}")
+
+
+def app_files(catalog: Catalog, catalog_file: Path) -> dict[str, Path]:
+    """By the path that each has once deployed. A missing adapter folder stays pending there."""
+    files = {name: HOME / name for name in ("app.py", "README.md", "requirements.txt")}
+    files["catalog.yaml"] = catalog_file
+    for package in ("engine", "finswap"):
+        for file in (file for code in _CODE for file in (PACKAGES / package).rglob(code)):
+            parts = file.relative_to(PACKAGES).parts
+            if not (file.is_symlink() or any(p[0] == "." or p == "bundled" for p in parts)):
+                files["/".join(parts)] = file
+    for entry in catalog.entries.values():
+        if not entry.server:
+            files |= _model_files(entry.base, BASE_WEIGHTS) | _model_files(
+                entry.nf4_base, BASE_WEIGHTS
+            )
+            files |= _model_files(entry.adapter, ADAPTER_WEIGHTS)
+    for name, file in files.items():
+        if file.stat().st_size < 2_000_000 and _TOKEN.search(file.read_bytes()):
+            raise SettingsError(f"'{name}' holds a Hugging Face token. Make it a secret instead.")
+    return dict(sorted(files.items()))
+
+
+def _model_files(source: Source | None, weights: tuple[str, ...]) -> dict[str, Path]:
+    if not source or not (folder := source.folder):
+        return {}
+    place = Path(os.path.normpath(Path(source.repo, source.subfolder)))
+    if place.is_absolute() or place.parts[:1] == ("..",) or source.repo.startswith("~"):
+        raise SettingsError(
+            f"'{source.repo}' is outside the catalog's folder, and would not be there once "
+            "deployed. Move it inside and name it by a relative path, or use a Hub id."
+        )
+    if weights is ADAPTER_WEIGHTS and not folder.is_dir():
+        return {}
+    listing = list_files(source, Path())
+    card = listing.matching("README.md") if place.parts else {}
+    return {(place / name).as_posix(): folder / name for name in listing.needed(weights) | card}

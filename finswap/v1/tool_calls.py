@@ -1,0 +1,46 @@
+"""Reads tool calls out of a reply: JSON in `<tool_call>` tags, or a reply that is all JSON."""
+
+import json
+import re
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+_TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
+MAY_START = re.compile(r"\A\s*[\[{]|\s*<(?:tool_call>|[tol_ca]{0,9}\Z)|\s+\Z")
+
+
+def split_calls(text: str, names: Collection[str]) -> tuple[str, list[dict[str, Any]]]:
+    """The prose, and the calls. What is no valid call of a named tool stays text."""
+    calls = []
+
+    def taken(match: re.Match[str]) -> str:
+        calls.extend(found := _calls(match[1], names))
+        return "" if found else match[0]
+
+    prose = _TAGGED.sub(taken, text)
+    if calls:
+        return prose.rstrip(), calls
+    bare = _calls(text.strip().removeprefix("[TOOL_CALLS]"), names)
+    return "" if bare else text, bare
+
+
+def _calls(text: str, names: Collection[str]) -> list[dict[str, Any]]:
+    try:
+        parsed = json.loads(text)
+        pairs = [
+            (item["name"], item.get("arguments", item.get("parameters", {})))
+            for item in (parsed if isinstance(parsed, list) else [parsed])
+        ]
+        if not all(name in names and isinstance(arguments, dict) for name, arguments in pairs):
+            return []
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return []
+    return [
+        {
+            "id": secrets.token_hex(5)[:9],  # Mistral's template insists on nine characters
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(arguments)},
+        }
+        for name, arguments in pairs
+    ]
