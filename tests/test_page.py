@@ -137,8 +137,9 @@ def test_conversations_survive_a_reload_and_a_restart(visitor, site):
     visitor.press("New chat")
     expect(visitor.answers).to_have_count(0)
     visitor.say("Second chat")
+    visitor.page.goto("about:blank")  # left open, the page would race to reload itself
     site.restart()
-    visitor.page.reload()
+    visitor.page.goto(site.url)
     expect(visitor.questions).to_have_text(["Second chat"])
     expect(visitor.status).to_contain_text("Thinker")
     visitor.press("Conversations")
