@@ -81,6 +81,7 @@ bases:
         scores:
           - {data: TAT-QA calculations, rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
           - {data: TAT-QA passages, metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
+          - {data: TAT-QA passages, metric: token F1, rows: 139, precision: fp32, adapter: 62.7, by: finswap}
 
   smol-135m:
     repo: HuggingFaceTB/SmolLM2-135M-Instruct
