@@ -14,7 +14,8 @@ except ModuleNotFoundError as error:
 from collections.abc import Generator
 
 from engine import Event, InferenceEngine, Request
-from finswap.server import exit_on_refusal, serve
+from engine.core.errors import exit_on_refusal
+from finswap.web.server import serve
 
 with exit_on_refusal():
     engine = InferenceEngine()

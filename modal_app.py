@@ -7,14 +7,14 @@ from starlette.applications import Starlette
 from starlette.types import ASGIApp
 
 from engine import InferenceEngine
-from engine.errors import SettingsError
-from engine.library import Library
-from engine.machine import WEIGHTS_SHARE, Machine
+from engine.core.errors import SettingsError
+from engine.platform.machine import WEIGHTS_SHARE, Machine
 from engine.service import Service
+from engine.service.library import Library
 from engine.startup import start_service
-from finswap import access, server, v1
 from finswap.deploy.files import app_files
-from finswap.places import HOME, catalog_file
+from finswap.places import HOME, catalog_file, open_catalog
+from finswap.web import access, openai, server
 
 GPUS = {"L4": 24e9, "L40S": 48e9, "A100-80GB": 80e9}
 HOST, PORT = "0.0.0.0", 7860
@@ -23,7 +23,7 @@ IDLE_SECONDS, HOUR = 300, 3600
 
 def choose_gpu() -> str:
     """The smallest that holds the first default base in NF4, going by its `config.json`."""
-    catalog = server.open_catalog()
+    catalog = open_catalog()
     largest = int(WEIGHTS_SHARE * max(GPUS.values()))
     machine = replace(Machine.detect(), precision="nf4", dtype="bf16", memory_bytes=largest)
     needed = Library(catalog, machine).plan(catalog.find(catalog.defaults[0])).memory_bytes
@@ -32,18 +32,17 @@ def choose_gpu() -> str:
 
 def stage() -> None:
     """At image build: the default base and its adapters, so that a container downloads nothing."""
-    library = Library(catalog := server.open_catalog(), Machine.detect())
-    default = catalog.find(catalog.defaults[0])
+    catalog = open_catalog()
+    library, default = Library(catalog, Machine.detect()), catalog.find(catalog.defaults[0])
     library.prepare(default).wait()
-    for entry in catalog.entries.values():
-        if entry.base_id == default.base_id:
-            library.prepare(entry).done.wait()
+    for entry in catalog.family(default):
+        library.prepare(entry).done.wait()
 
 
 image, gpu = modal.Image.debian_slim("3.12"), None
 if modal.is_local():  # a container imports this file too, and needs none of this
     gpu, file = choose_gpu(), catalog_file().resolve()
-    wanted = set(app_files(server.open_catalog(), file)) - {"catalog.yaml"}
+    wanted = set(app_files(open_catalog(), file)) - {"catalog.yaml"}
     image = image.pip_install_from_pyproject(str(HOME / "pyproject.toml"))
     for root in dict.fromkeys((HOME, file.parent)):
         image = image.add_local_dir(
@@ -65,8 +64,8 @@ class Container:
         if not access.api_key():
             raise SettingsError("Set FINSWAP_API_KEY in the Modal secret named 'finswap'.")
         self.engine = InferenceEngine()
-        self.service = start_service(server.open_catalog(), self.engine, self.engine.run)
-        list(self.service.await_default())
+        self.service = start_service(open_catalog(), self.engine, self.engine.run)
+        self.service.entry(None)  # waits for the default
 
     @modal.exit()
     def free(self) -> None:
@@ -90,4 +89,4 @@ class Api(Container):
 
     @modal.asgi_app()
     def web(self) -> ASGIApp:
-        return access.guarded(Starlette(routes=v1.routes(self.service)))
+        return access.guarded(Starlette(routes=openai.routes(self.service)))

@@ -14,11 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from engine import InferenceEngine, read_catalog
-from engine.batch import batch
-from engine.library import Library
-from engine.machine import Machine
-from engine.service import Service
+from engine import read_catalog
+from engine.service.batch import batch
+from engine.startup import open_service
 from finswap.documents.prompt import DECLINE, SYSTEM, user_turn
 
 Row = dict[str, Any]
@@ -112,9 +110,8 @@ def group(rows: list[Row], chance: random.Random) -> tuple[list[str], list[tuple
     cells = look_ups(table, chance)
     pairs += chance.sample(cells, min(1, len(cells)))
     if table:
-        prose.insert(
-            chance.choice([0, chance.randint(0, len(prose))]), "\n".join(map(str.strip, table))
-        )
+        place = chance.choice([0, chance.randint(0, len(prose))])
+        prose.insert(place, "\n".join(map(str.strip, table)))
     if chance.random() < 0.3:  # as in a PDF, where only spaces part the cells
         bars = re.compile(r"[ |]*\|[ |]*")
         prose = [re.sub(r"(?m)^ | $", "", bars.sub(" ", passage)) for passage in prose]
@@ -136,9 +133,7 @@ def foreign(rows: list[Row], passages: list[str], chance: random.Random) -> str:
 def conversation() -> list[Row]:
     """The base's own replies, where it finished them."""
     questions = Path(__file__).with_name("conversation.txt").read_text().splitlines()
-    service = Service(
-        Library(read_catalog(Path("catalog.yaml")), Machine.detect()), InferenceEngine().run
-    )
+    service = open_service(read_catalog("catalog.yaml"))
     replies = batch(service, questions, BASE, {"temperature": 0, "max_new_tokens": 160})
     return [
         {"input": questions[number], "answer": answer.text}

@@ -15,8 +15,8 @@ import transformers
 
 from benchmarks import cpu, gpu, leases
 from benchmarks.models import Setup
-from engine.compute_thread import call
-from engine.machine import Machine
+from engine.platform.compute_thread import call
+from engine.platform.machine import Machine
 
 PARTS = {
     "reply": cpu.reply,

@@ -13,8 +13,8 @@ import psutil
 import torch
 
 from benchmarks.models import ESSAY, ROOT, Ours, Stock, medians, report, seconds
-from engine.batch import batch as run_batch
-from engine.request import Prompt
+from engine.core.request import Prompt
+from engine.service.batch import batch as run_batch
 from tests.apps import App, generate
 
 QUOTE = "Repeat this text exactly, word for word.\n\n"

@@ -15,14 +15,13 @@ from statistics import fmean
 import pypdfium2
 
 from benchmarks.models import ROOT, medians
-from engine import InferenceEngine, read_catalog
-from engine.batch import batch
-from engine.library import Library
-from engine.service import Service
+from engine import read_catalog
+from engine.service.batch import batch
+from engine.startup import open_service
 from finswap.documents.answer import PASSAGES, ask
-from finswap.documents.reading import read_document
+from finswap.documents.read.reading import read_document
 from finswap.documents.search import Index
-from finswap.metrics import text_scores
+from finswap.evaluation.metrics import text_scores
 from tests import papers
 
 DECLINES = re.compile(
@@ -111,10 +110,9 @@ def reading(args):
 
 def for_each_model(measure):
     def run(args):
-        engine = InferenceEngine()
-        service = Service(Library(read_catalog(args.catalog), engine.machine), engine.run)
+        service = open_service(read_catalog(args.catalog))
         for model in args.models:
-            print(f" {model}, {engine.machine.precision}")
+            print(f" {model}, {service.library.machine.precision}")
 
             def answer(text, question, model=model):
                 steps = ask(service, index_of(text), question, model, {"require_adapter": True})

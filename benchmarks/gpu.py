@@ -4,7 +4,7 @@ import torch
 import yaml
 
 from benchmarks.models import Ours, Stock, medians, report, save_adapter, seconds
-from engine.machine import DTYPES, Machine
+from engine.platform.machine import DTYPES, Machine
 from tests import tiny
 
 SHAPE = {

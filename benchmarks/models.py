@@ -13,9 +13,8 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from engine import InferenceEngine, read_catalog
-from engine.library import Library
-from engine.machine import Machine
-from engine.service import Service
+from engine.platform.machine import Machine
+from engine.service.library import Library
 
 ROOT = Path(__file__).parent.parent
 ESSAY = "Write a long, detailed essay on how bonds are priced and why their prices move."
@@ -64,7 +63,7 @@ class Setup:
 class Ours:
     def __init__(self, catalog, model="b/r16", **machine):
         self.engine = InferenceEngine(replace(Machine.detect(), **machine))
-        self.service = Service(Library(read_catalog(catalog), self.engine.machine), self.engine.run)
+        self.service = self.engine.service(read_catalog(catalog))
         self.ask("Hi", 2, model)
 
     def ask(self, messages, tokens, model="b/r16"):

@@ -6,58 +6,58 @@ import threading
 from contextlib import suppress
 
 from engine.catalog import Catalog, Entry
-from engine.errors import FinSwapError, readable_size
+from engine.core.errors import FinSwapError, readable_size
+from engine.core.request import Run
 from engine.inference import InferenceEngine
-from engine.library import Library
-from engine.machine import ram_bytes
+from engine.platform.machine import ram_bytes
+from engine.platform.preload import hide_progress_bars
 from engine.service import Service
-from engine.zerogpu import Leases, Run
+from engine.service.leases import Leases
+from engine.service.local import LocalModel
 
 log = logging.getLogger(__name__)
+
+
+def open_service(catalog: Catalog) -> Service:
+    """For a command: nothing is fetched or loaded until a request needs it."""
+    hide_progress_bars()
+    return InferenceEngine().service(catalog)
 
 
 def start_service(catalog: Catalog, engine: InferenceEngine, gpu_function: Run) -> Service:
     """Returns at once, except on ZeroGPU, where the default must be on `cuda` before launch."""
     machine = engine.machine
-    library = Library(catalog, machine)
+    hide_progress_bars()
     disk = next(folder for folder in (machine.cache, *machine.cache.parents) if folder.exists())
     memory, free = readable_size(ram_bytes()), readable_size(shutil.disk_usage(disk).free)
     log.info("%s, %s; %s of RAM, %s of free disk", machine.device, machine.precision, memory, free)
-    if machine.device == "zerogpu":
-        leases = Leases(gpu_function, machine.max_lease_seconds)
-        service = Service(library, leases.run)
-        service.start(lambda default: _make_resident(service, engine, leases, default))
-    else:
-        service = Service(library, gpu_function)
 
-    def in_background() -> None:
-        if machine.device != "zerogpu":
-            service.start(lambda default: service.load(default, engine.place))
-            for entry in _family(catalog, service.default):
-                library.prepare(entry)
+    def warm_up() -> None:
+        service.start(lambda default: service.load(default, engine.place))
+        for entry in catalog.family(service.entry(None)):
+            service.prepare(entry)
+
+    def place(model: LocalModel) -> None:
+        engine.make_resident(model.base, model.adapter)
+        leases.resident = {*leases.resident, model.base, model.adapter or model.base}
+
+    def make_resident(default: Entry) -> None:
+        service.load(default, place)
+        for entry in catalog.family(default):
+            with suppress(FinSwapError):  # the entry's state says why
+                service.load(entry, place)
+        engine.move_resident()
 
     def survey() -> None:
         for entry in catalog.entries.values():
-            library.survey(entry)
+            service.library.survey(entry)
 
-    for work in (in_background, survey):
-        threading.Thread(target=work, daemon=True).start()
+    if machine.device == "zerogpu":
+        leases = Leases(gpu_function, machine.max_lease_seconds)
+        service = engine.service(catalog, leases.run)
+        service.start(make_resident)
+    else:
+        service = engine.service(catalog, gpu_function)
+        threading.Thread(target=warm_up, daemon=True).start()
+    threading.Thread(target=survey, daemon=True).start()
     return service
-
-
-def _family(catalog: Catalog, member: Entry | None) -> list[Entry]:
-    return [e for e in catalog.entries.values() if member and e.base_id == member.base_id]
-
-
-def _make_resident(
-    service: Service, engine: InferenceEngine, leases: Leases, default: Entry
-) -> None:
-    def load(entry: Entry) -> None:
-        ready = service.load(entry, lambda ready: engine.make_resident(ready.base, ready.adapter))
-        leases.resident = {*leases.resident, ready.base, ready.adapter or ready.base}
-
-    load(default)
-    for entry in _family(service.catalog, default):
-        with suppress(FinSwapError):  # the entry's state says why
-            load(entry)
-    engine.move_resident()

@@ -2,18 +2,23 @@
 
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
+import openai
 from gradio_client import Client
 
 from tests.standin import StandIn
 
 ROOT = Path(__file__).parent.parent
+# Apps speak plain HTTP. Left to itself, httpx reads every certificate again for each request.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def until(condition, seconds=120):
@@ -35,6 +40,7 @@ class App:
         port = free_port()
         self.url, self.log = f"http://127.0.0.1:{port}", folder / "app.log"
         self.policy, self._command, self._cwd = policy, command, cwd
+        self._clients = []
         defaults = {"GRADIO_SERVER_PORT": port, "FINSWAP_CACHE": folder / "cache"}
         self._env = {name: str(value) for name, value in (defaults | env).items()}
 
@@ -54,6 +60,9 @@ class App:
         return self
 
     def __exit__(self, *_):
+        with ThreadPoolExecutor(64) as pool:  # each one waits a second for its heartbeat to end
+            list(pool.map(Client.close, self._clients))
+        self._clients.clear()
         self._stack.close()
 
     def restart(self):
@@ -61,8 +70,8 @@ class App:
         self.__enter__()
 
     def client(self, visitor="anonymous"):
-        client = Client(self.url, headers={"x-ip-token": visitor}, verbose=False)
-        self._stack.callback(client.close)
+        client = Client(self.url, headers={"x-ip-token": visitor}, verbose=False, ssl_verify=NO_TLS)
+        self._clients.append(client)
         return client
 
     def leases(self, visitor):
@@ -72,11 +81,18 @@ class App:
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/config").status_code in (200, 401)
+            return httpx.get(f"{self.url}/config", verify=NO_TLS).status_code in (200, 401)
 
 
 def generate(client, messages, model=None, **options):
     return client.predict(messages, model, options, api_name="/generate")
+
+
+def chat(app, visitor="anonymous", key="none"):
+    """The official OpenAI client's `create`."""
+    headers = {"x-ip-token": visitor}
+    client = openai.OpenAI(base_url=f"{app.url}/v1", api_key=key, default_headers=headers)
+    return client.with_options(max_retries=0).chat.completions.create
 
 
 def start_endless(client, model="endless"):

@@ -17,20 +17,22 @@ os.environ |= {
     "OMP_NUM_THREADS": "1",
 }
 
-from collections import deque
-from dataclasses import replace
+import gc
+import shutil
+import sys
+from unittest.mock import patch
 
 import pytest
 import torch
 import yaml
 from hypothesis import HealthCheck, settings
 
-from engine import InferenceEngine, read_catalog
-from engine.library import Library
-from engine.machine import Machine
-from engine.service import Service
+from engine.worker.models.sequence import TokenSequence
+from tests import papers
 from tests.apps import App
 from tests.browser import CHROMIUM, chromium
+from tests.released import PROGRAMS
+from tests.rig import Rig
 from tests.standin import Policy
 from tests.zoo import Zoo
 
@@ -44,35 +46,34 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+APPS = {"site", "space", "released_space"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """An app takes many seconds to start, so all the tests that share one run in one process."""
+    for item in items:
+        used = {*item.fixturenames}
+        if "app" in used:
+            used.add(item.callspec.params["app"].removeprefix("cold_"))
+        if used & {*APPS, "browser"}:
+            item.add_marker("slow")
+        if not item.get_closest_marker("xdist_group"):
+            file = item.nodeid.partition("::")[0]
+            item.add_marker(pytest.mark.xdist_group(min(used & APPS, default=file)))
+    # Slow groups go first, so that no process is left working alone at the end.
+    groups = {item: item.get_closest_marker("xdist_group").args[0] for item in items}
+    slow = {groups[item] for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (groups[item] not in APPS, groups[item] not in slow, groups[item]))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the engine collects after each swap or failure, and would walk all the libraries
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs CUDA")
-
-
-class Rig:
-    """An engine and its service in this process, with a record of what reached the GPU function."""
-
-    def __init__(self, catalog, cache, **machine):
-        self.machine = replace(Machine("cpu", "fp32", "fp32", 10**9, cache), **machine)
-        self.engine = InferenceEngine(self.machine)
-        self.library = Library(read_catalog(catalog), self.machine)
-        self.service = Service(self.library, self._run)
-        self.requests = []
-
-    def stream(self, model, messages="Hello", **options):
-        return self.service.stream(
-            messages, model, {"temperature": 0, "max_new_tokens": 12} | options
-        )
-
-    def ask(self, model, messages="Hello", **options):
-        return deque(self.stream(model, messages, **options), maxlen=1)[0]
-
-    def state(self, model):
-        return self.library.state(self.library.catalog.find(model))
-
-    def _run(self, request):
-        self.requests.append(request)
-        return self.engine.run(request)
 
 
 @pytest.fixture(scope="session")
@@ -109,22 +110,71 @@ def rig_for(tmp_path):
 
 
 @pytest.fixture
+def passes():
+    """How many tokens each forward pass took."""
+    with patch.object(
+        TokenSequence, "extend", autospec=True, side_effect=TokenSequence.extend
+    ) as spy:
+        yield lambda: [len(call.args[1]) for call in spy.call_args_list]
+
+
+@pytest.fixture
+def release(tmp_path):
+    (tmp_path / "release.pdf").write_bytes(papers.pdf([["A cover."], papers.RELEASE]))
+    return tmp_path / "release.pdf"
+
+
+@pytest.fixture
+def catalog(zoo, tmp_path):
+    """An owner's catalog, beside a base, an adapter, and files that must stay private."""
+    shutil.copytree(zoo.root / "one", tmp_path / "one")
+    shutil.copytree(zoo.root / "one-a", tmp_path / "adapters/a")
+    for name in (".env", "one/.env", "adapters/a/optimizer.pt", "adapters/a/token"):
+        (tmp_path / name).write_text("private")
+    adapters = "{a: {repo: adapters/a}, new: {repo: ./new}}"
+    (tmp_path / "mine.yaml").write_text(
+        f"bases:\n  one:\n    repo: ./one\n    adapters: {adapters}\n"
+    )
+    return tmp_path / "mine.yaml"
+
+
+@pytest.fixture
 def hub():
     yield HUB
     HUB.reset()
 
 
-@pytest.fixture(scope="module")
-def site(zoo, tmp_path_factory):
-    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_PRECISION": "fp32"}
-    with App(tmp_path_factory.mktemp("site"), **settings) as app:
+@pytest.fixture(scope="session")
+def zoo_app(zoo, cache, tmp_path_factory):
+    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
+    return lambda *how: App(tmp_path_factory.mktemp("app"), *how, **settings)
+
+
+@pytest.fixture(scope="session")
+def site(zoo_app):
+    """The app, run plainly."""
+    with zoo_app() as app:
         yield app
 
 
 @pytest.fixture(scope="session")
-def space(zoo, cache, tmp_path_factory):
-    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
-    with App(tmp_path_factory.mktemp("space"), Policy(grace=60), **settings) as app:
+def space(zoo_app):
+    """The app under the ZeroGPU stand-in, which keeps its worker warm."""
+    with zoo_app(Policy(grace=60)) as app:
+        yield app
+
+
+@pytest.fixture
+def cold_space(space, monkeypatch):
+    """The same, with a new worker for every lease."""
+    monkeypatch.setattr(space.standin, "policy", Policy(reuse="never", grace=60))
+    return space
+
+
+@pytest.fixture(scope="session")
+def released_space(zoo_app):
+    """The release's own `app.py`, with a new worker for every second lease."""
+    with zoo_app(Policy(reuse="alternate", grace=60), [sys.executable, PROGRAMS / "app.py"]) as app:
         yield app
 
 

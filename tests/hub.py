@@ -43,13 +43,14 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(404, error="RevisionNotFound")
         if verb in (None, "revision"):
             return self._send(200, json.dumps({"id": repo, "sha": COMMIT}).encode())
-        place = self.hub.repos[repo] / name
+        root = self.hub.repos[repo]
+        place = root / name
         if not place.exists():
             return self._send(404, error="EntryNotFound")
         if verb == "tree":
             files = [
-                {"type": "file", "path": f"{name}/{f.name}".lstrip("/"), "size": size, "oid": "0"}
-                for f in place.iterdir()
+                {"type": "file", "path": str(f.relative_to(root)), "size": size, "oid": "0"}
+                for f in place.glob("**/*" if "recursive=true" in self.path.lower() else "*")
                 if f.is_file() and (size := f.stat().st_size) >= 0
             ]
             return self._send(200, json.dumps(files).encode())

@@ -9,6 +9,7 @@ WORDS = (
     "revenue margin segment customers supply contract pricing demand interest currency lease "
     "inventory warranty freight software pension dividend capacity backlog the of and in to for"
 ).split()
+RELEASE = ["Revenue rose to $412.6 million in 2025, from $371.0 million."]
 
 
 def pdf(pages, **settings):

@@ -56,6 +56,7 @@ def pip(*arguments):
     )
 
 
+@pytest.mark.slow
 def test_a_git_url_installs_with_the_catalog_and_adapters(tmp_path):
     pip("install", f"git+{ROOT.as_uri()}", "--target", tmp_path)
     assert (tmp_path / "finswap/bundled/catalog.yaml").exists()
@@ -66,6 +67,7 @@ def test_a_git_url_installs_with_the_catalog_and_adapters(tmp_path):
 
 
 @pytest.mark.hub
+@pytest.mark.slow
 def test_a_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     pip("wheel", ROOT, "--wheel-dir", tmp_path)
     pip("install", next(tmp_path.glob("*.whl")), "--target", site := tmp_path / "site")

@@ -1,1 +1,1 @@
-"""Getting FinSwap onto a Space, or one of its bases onto vLLM."""
+"""Puts FinSwap on a Space, or one of its bases on vLLM. May import `engine`."""

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from engine import Catalog
-from engine.errors import SettingsError
-from engine.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, Source, list_files
+from engine.catalog import Catalog
+from engine.catalog.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, Source, list_files
+from engine.core.errors import SettingsError
 from finswap.places import HOME, PACKAGES
 
 _CODE = ("*.py", "*.css", "*.js", "glossary.txt", "example.md")
@@ -24,9 +24,8 @@ def app_files(catalog: Catalog, catalog_file: Path) -> dict[str, Path]:
                 files["/".join(parts)] = file
     for entry in catalog.entries.values():
         if not entry.server:
-            files |= _model_files(entry.base, BASE_WEIGHTS) | _model_files(
-                entry.nf4_base, BASE_WEIGHTS
-            )
+            files |= _model_files(entry.base, BASE_WEIGHTS)
+            files |= _model_files(entry.nf4_base, BASE_WEIGHTS)
             files |= _model_files(entry.adapter, ADAPTER_WEIGHTS)
     for name, file in files.items():
         if file.stat().st_size < 2_000_000 and _TOKEN.search(file.read_bytes()):

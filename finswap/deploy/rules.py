@@ -8,7 +8,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from engine import Catalog
+from engine.catalog import Catalog
 
 ZEROGPU_TORCH = ("2.8.0", "2.9.1", "2.10.0", "2.11.0")
 SPACE = {"sys_platform": "linux", "python_full_version": "3.12.12", "python_version": "3.12"}
@@ -46,9 +46,8 @@ def requirement_faults(text: str, zerogpu: bool) -> Iterator[str]:
         if wanted.marker and not wanted.marker.evaluate(SPACE):
             continue
         name = canonicalize_name(wanted.name)
-        if name in ("gradio", "spaces", "huggingface-hub") or (
-            name == "pydantic" and wanted.specifier
-        ):
+        pins_pydantic = name == "pydantic" and wanted.specifier
+        if name in ("gradio", "spaces", "huggingface-hub") or pins_pydantic:
             yield f"requirements.txt: leave {name} to the Space."
         if zerogpu and name == "torch" and not any(v in wanted.specifier for v in ZEROGPU_TORCH):
             yield f"requirements.txt: ZeroGPU takes only torch {', '.join(ZEROGPU_TORCH)}."

@@ -4,12 +4,12 @@ import json
 import shlex
 from urllib.parse import urlsplit
 
-from engine import Catalog, FinSwapError
-from engine.errors import RequestError
-from engine.machine import Machine
-from engine.sources import TEXT_FILES, Source
-from engine.staging import Stager
-from engine.store import Store
+from engine.catalog import Catalog
+from engine.catalog.sources import TEXT_FILES, Source
+from engine.core.errors import FinSwapError, RequestError
+from engine.platform.machine import Machine
+from engine.staging.stager import Stager
+from engine.staging.store import Store
 
 RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # what --max-lora-rank takes
 GUESSED_RANK = 64
@@ -19,9 +19,8 @@ def vllm_command(catalog: Catalog, model: str) -> tuple[str, list[str]]:
     """The command, and a note for each adapter that is left out or could not be read."""
     base = catalog.find(catalog.find(model).base_id)
     if base.base.subfolder and not base.base.folder:
-        raise RequestError(
-            f"vLLM cannot take a subfolder of '{base.base.repo}'. Download it first."
-        )
+        repo = base.base.repo
+        raise RequestError(f"vLLM cannot take a subfolder of '{repo}'. Download it first.")
     flags = [
         ["vllm", "serve", str(base.base.folder or base.base.repo)],
         ["--served-model-name", base.served_as[0][0]],
@@ -33,8 +32,8 @@ def vllm_command(catalog: Catalog, model: str) -> tuple[str, list[str]]:
     if port := base.server and urlsplit(base.server.url).port:
         flags.append(["--port", str(port)])
     modules, ranks, notes = [], [], list[str]()
-    for entry in catalog.entries.values():
-        if entry.base_id == base.id and entry.adapter:
+    for entry in catalog.family(base):
+        if entry.adapter:
             try:
                 ranks.append(_rank(entry.adapter, notes))
             except FinSwapError as error:
@@ -45,9 +44,8 @@ def vllm_command(catalog: Catalog, model: str) -> tuple[str, list[str]]:
             modules.append(f"{name}={path}" if simple else json.dumps({"name": name, "path": path}))
     if modules:
         rank = next(rank for rank in RANKS if rank >= max(ranks))
-        flags.append(
-            ["--enable-lora", "--max-loras", str(len(modules)), "--max-lora-rank", str(rank)]
-        )
+        limits = ["--max-loras", str(len(modules)), "--max-lora-rank", str(rank)]
+        flags.append(["--enable-lora", *limits])
         flags += [["--lora-modules"], *([module] for module in modules)]
     return " \\\n  ".join(map(shlex.join, flags)), notes
 
@@ -55,7 +53,8 @@ def vllm_command(catalog: Catalog, model: str) -> tuple[str, list[str]]:
 def _rank(adapter: Source, notes: list[str]) -> int:
     if not adapter.folder and (adapter.revision or adapter.subfolder):
         raise RequestError("vLLM takes no revision or subfolder for an adapter; download it first.")
-    stager = Stager(machine := Machine.detect(), Store(machine.cache))
+    machine = Machine.detect()
+    stager = Stager(machine, Store(machine.cache))
     try:
         folder = stager.small_files(stager.listing(adapter), TEXT_FILES)
         config = json.loads((folder / "adapter_config.json").read_bytes())
@@ -65,8 +64,7 @@ def _rank(adapter: Source, notes: list[str]) -> int:
             raise RequestError(f"'{adapter.repo}' has no readable adapter_config.json.") from None
         notes.append(f"'{adapter.repo}' cannot be read, so its rank is taken as {GUESSED_RANK}.")
         return GUESSED_RANK
-    if rank > RANKS[-1] or any(
-        config.get(k) for k in ("use_dora", "modules_to_save", "alpha_pattern")
-    ):
+    unsupported = ("use_dora", "modules_to_save", "alpha_pattern")
+    if rank > RANKS[-1] or any(map(config.get, unsupported)):
         raise RequestError("It uses DoRA, modules_to_save, alpha_pattern or too high a rank.")
     return rank

@@ -1,1 +1,1 @@
-"""Questions on documents: reading, splitting, searching, and checking the answer. No GPU work."""
+"""Questions on documents: reading, searching and checking the answer. May import `engine`."""

@@ -7,17 +7,17 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from engine import Reply
+from engine.backend import Model
 from engine.catalog import Entry
-from engine.errors import RequestError
-from engine.inputs import Message, Options, checked_text, parse_options
-from engine.prompts import Prompter
-from engine.served import ServedPrompter
+from engine.core.errors import RequestError
+from engine.core.inputs import Message, Options, checked_text, parse_messages, parse_options
+from engine.core.request import Reply
 from engine.service import Service
+from engine.service.exchange import Step, render
+from finswap.documents.check.figures import Calculation, Figure, check_figures
+from finswap.documents.check.quotes import Quote, check_quotes, without
 from finswap.documents.document import Passage, by_document
-from finswap.documents.figures import Calculation, Figure, check_figures
 from finswap.documents.prompt import SYSTEM, user_turn
-from finswap.documents.quotes import Quote, check_quotes, without
 from finswap.documents.search import Index, terms, whole_question
 
 PASSAGES = 5
@@ -50,19 +50,10 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         figures, calculations = self.arithmetic
+        used = [{"file": p.document.name, "page": p.page, "text": p.text} for p in self.passages]
         return self.reply.to_dict() | {
-            "passages": [
-                {"file": p.document.name, "page": p.page, "text": p.text} for p in self.passages
-            ],
-            "quotes": [
-                {
-                    "text": quote.text,
-                    "found": bool(quote.document),
-                    "file": quote.document and quote.document.name,
-                    "page": quote.page,
-                }
-                for quote in self.quotes
-            ],
+            "passages": used,
+            "quotes": [quote.to_dict() for quote in self.quotes],
             "figures": list(map(asdict, figures)),
             "calculations": list(map(asdict, calculations)),
         }
@@ -89,28 +80,30 @@ def ask(
     model: object = None,
     options: object = None,
     notices: Sequence[str] = (),
-) -> Generator[Answer, None, None]:
+) -> Generator[Answer]:
     """Yield the answer so far. `question` comes from `checked_question`."""
     chosen = parse_options(options)
     unset = {name: value for name, value in DEFAULTS.items() if name not in chosen.model_fields_set}
     chosen = Options.model_construct(chosen.model_fields_set, **dict(chosen) | unset)
-    entry = service.catalog.find(model) if model else None
-    yield Answer(Reply(activity="Starting"), question)
-    for progress in service.await_default() if entry is None else ():
-        yield Answer(progress, question)
-    entry = entry or service.default
-    assert entry is not None
-    if not can_answer(entry):
-        able = ", ".join(e.id for e in service.catalog.entries.values() if can_answer(e))
-        raise RequestError(f"'{entry.id}' cannot answer questions. Choose from: {able}.")
-    if chosen.system is None and (entry.prompt.history or not entry.prompt.system):
-        chosen = chosen.model_copy(update={"system": SYSTEM})  # a task adapter keeps its own
-    for progress in service.prepared(entry, chosen):
-        yield Answer(progress, question)
-    passages = _choose(index, question, service.library.prepare(entry).wait().prompter, chosen)
-    with closing(service.stream(_turn(index, passages, question), entry.id, chosen)) as replies:
-        for reply in replies:
-            yield Answer(replace(reply, notices=(*notices, *reply.notices)), question, passages)
+    passages: list[Passage] = []
+
+    def admit(entry: Entry) -> None:
+        if not can_answer(entry):
+            able = ", ".join(e.id for e in service.catalog.entries.values() if can_answer(e))
+            raise RequestError(f"'{entry.id}' cannot answer questions. Choose from: {able}.")
+
+    def work(models: list[Model]) -> Generator[Step]:
+        reader, own = models[0], models[0].entry.prompt
+        keeps_own = chosen.system is not None or (own.system and not own.history)  # a task adapter
+        instructed = chosen if keeps_own else chosen.model_copy(update={"system": SYSTEM})
+        passages[:] = _choose(index, question, reader, instructed)
+        messages = parse_messages(_turn(index, passages, question))
+        return service.run({0: render(reader, messages, instructed)})
+
+    with closing(service.answer([model or None], chosen, work, admit)) as steps:
+        for _, reply in steps:
+            reply = replace(reply, notices=(*notices, *reply.notices))
+            yield Answer(reply, question, tuple(passages))
 
 
 def _turn(index: Index, passages: Sequence[Passage], question: str) -> str:
@@ -119,12 +112,10 @@ def _turn(index: Index, passages: Sequence[Passage], question: str) -> str:
     return user_turn((d.text(used[d]) for d in index.documents if d in used), question)
 
 
-def _choose(
-    index: Index, question: str, prompter: Prompter | ServedPrompter, options: Options
-) -> list[Passage]:
+def _choose(index: Index, question: str, model: Model, options: Options) -> list[Passage]:
     def fits(passages: Sequence[Passage]) -> bool:
         turn = Message("user", _turn(index, passages, question))
-        return not prompter.render([turn], options).cut
+        return not model.render([turn], options).cut
 
     ranked = index.search(question, 5 * PASSAGES)
     whole = sum(len(passage.text) for passage in ranked) <= WHOLE_CHARACTERS
@@ -135,7 +126,7 @@ def _choose(
             chosen.append(fitting)
     if not chosen:
         raise RequestError(
-            f"No passage fits beside the question in this model's {prompter.total_tokens} tokens. "
+            f"No passage fits beside the question in this model's {model.window_tokens} tokens. "
             "Shorten the question, or lower max_new_tokens."
         )
     return chosen

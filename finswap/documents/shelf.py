@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 from cachetools import TTLCache
 
-from engine.errors import RequestError
-from engine.inputs import checked_text
+from engine.core.errors import RequestError
+from engine.core.inputs import checked_text
 from finswap.documents.document import Document
-from finswap.documents.pdf import MAX_CHARACTERS
-from finswap.documents.reading import file_bytes, read_document
+from finswap.documents.read.pdf import MAX_CHARACTERS
+from finswap.documents.read.reading import file_bytes, read_document
 from finswap.documents.search import Index
 
 T = TypeVar("T", Document, Index)
@@ -34,9 +34,7 @@ def _size_bytes(kept: Document | Index) -> int:
 
 class Shelf:
     def __init__(self, size_bytes: int = 400_000_000, keep_seconds: float = KEEP_SECONDS) -> None:
-        self._kept: TTLCache[Hashable, Any] = TTLCache(
-            size_bytes, keep_seconds, getsizeof=_size_bytes
-        )
+        self._kept: TTLCache[Any, Any] = TTLCache(size_bytes, keep_seconds, getsizeof=_size_bytes)
         self._lock = threading.Lock()
         sweeping = weakref.ref(self), keep_seconds / 60
         threading.Thread(target=_sweep, args=sweeping, daemon=True).start()
@@ -56,14 +54,13 @@ class Shelf:
         faults, characters = [], 0
         for name, fetch in sources:
             try:
-                key = visitor, name, hashlib.sha256(data := fetch()).digest()
+                data = fetch()
+                key = visitor, name, hashlib.sha256(data).digest()
                 document = self._once(key, partial(read_document, name, data))
-                if (
-                    total := characters + sum(len(p.text) for p in document.pieces)
-                ) > MAX_CHARACTERS:
-                    raise RequestError(
-                        f"'{name}' takes the text over {MAX_CHARACTERS:,} characters."
-                    )
+                total = characters + sum(len(piece.text) for piece in document.pieces)
+                if total > MAX_CHARACTERS:
+                    limit = f"{MAX_CHARACTERS:,} characters"
+                    raise RequestError(f"'{name}' takes the text over {limit}.")
                 documents[key], characters = document, total
             except RequestError as error:
                 faults.append(str(error))

@@ -1,15 +1,17 @@
-"""Users' tables: read as they were saved, and written back with only result columns added."""
+"""Reads users' tables and writes them back, with a module for each format. May import `engine`."""
 
 from pathlib import Path
 
-from engine.errors import RequestError
-from engine.plain_text import decode_text
+from engine.core.encoding import decode_text
+from engine.core.errors import RequestError
 from finswap.tables.delimited import Delimited, Lines
 from finswap.tables.json_lines import JsonLines
 from finswap.tables.table import MAX_BYTES, STATUS, Table
 from finswap.tables.workbook import Workbook
 
 __all__ = ["Lines", "Table", "read_table"]
+# Few, because a table may have only a word or two to tell its encoding by.
+CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5")
 
 
 def read_table(path: Path, column: str | None = None) -> Table:
@@ -20,14 +22,17 @@ def read_table(path: Path, column: str | None = None) -> Table:
         data, suffix = path.read_bytes(), path.suffix.lower()
         if suffix == ".xlsx" or data.startswith(b"PK\3\4"):
             return Workbook(path.with_suffix(".xlsx").name, data, column)
-        text = decode_text(data)
+        text = decode_text(data, CODE_PAGES)
+        if "\0" in text:
+            raise UnicodeError("binary data")
     except OSError as error:
         raise RequestError(f"'{path.name}' cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise RequestError(f"'{path.name}' is not CSV, TSV, XLSX, JSON Lines or text.") from None
     if suffix in (".jsonl", ".ndjson", ".json"):
         return JsonLines(path.name, text)
-    tabbed = "\t" in text.partition("\n")[0] and (column or STATUS in text.partition("\n")[0])
+    first_line = text.partition("\n")[0]
+    tabbed = "\t" in first_line and (column or STATUS in first_line)
     if suffix in (".csv", ".tsv", ".tab") or tabbed:
         return Delimited(path.name, text, column)
     return Lines(path.name, text)

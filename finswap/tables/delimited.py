@@ -7,20 +7,14 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from engine.errors import RequestError
-from finswap.tables.table import (
-    MAX_BYTES,
-    RESULTS,
-    STATUS,
-    Results,
-    Table,
-    check_rows,
-    header_row,
-)
+from engine.core.errors import RequestError
+from finswap.tables.table import MAX_BYTES, RESULTS, STATUS, Results, Table, check_rows, header_row
 
 csv.field_size_limit(MAX_BYTES)
 FORMULA = re.compile(r"\s*[=+@-]")
+# A sign that starts no formula, as in `-$1,200`, `+1.5%`, `-1e-3` or a lone `-`.
 NUMBER = re.compile(r"\s*[+-]\s*([$€£¥]?\d[\d.,' ]*([eE][+-]?\d+)?|\.\d+)?\s*[%$€£¥]?\s*")
 
 
@@ -85,16 +79,10 @@ class Delimited(Table):
         # `1, "a, b"`: typed with a space after each separator, where it would hide a quote mark.
         gap = f"{self._separator} "
         spaced = gap in text.partition("\n")[0] and f'{gap}"' in text
+        form: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": spaced}
         # A tab-separated file seldom quotes, so there a quote mark may be just that.
-        for quote in ('"', None)[: 1 + (self._separator == "\t")]:
-            lines = io.StringIO(text, newline="")
-            reader = csv.reader(
-                lines,
-                delimiter=self._separator,
-                strict=True,
-                quotechar=quote,
-                skipinitialspace=spaced,
-            )
+        for quote in ['"', None] if self._separator == "\t" else ['"']:
+            reader = csv.reader(io.StringIO(text, newline=""), quotechar=quote, strict=True, **form)
             grid: list[list[str]] = []
             with suppress(csv.Error):
                 for row in reader:

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from engine.errors import RequestError
+from engine.core.errors import RequestError
 from finswap.tables.table import REPLY, RESULTS, Results, Table, check_rows
 
 MAX_KEYS = 200
@@ -34,15 +34,14 @@ class JsonLines(Table):
             for n, line in enumerate(self._lines):
                 if n in results:
                     own = line.rstrip()[:-1]
-                    own = (
-                        own.rpartition(f', "{REPLY}": ')[0]
-                        if REPLY in self.header and f', "{REPLY}": ' in own
-                        else own
-                    )
+                    if REPLY in self.header and f', "{REPLY}": ' in own:  # an earlier run's results
+                        own = own.rpartition(f', "{REPLY}": ')[0]
                     added = json.dumps(dict(zip(RESULTS, results[n], strict=True)))
                     line = f"{own}, {added[1:]}"
                 file.write(line + "\n")
 
 
 def _text(value: object) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)

@@ -6,13 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from engine.batch import MAX_ROWS
-from engine.errors import RequestError
+from engine.core.errors import RequestError
+from engine.core.inputs import MAX_ROWS
 
 MAX_BYTES = 20_000_000
-RESULTS = REPLY, CHANCE, MODEL, STATUS = tuple(
-    f"finswap_{name}" for name in ("reply", "probability", "model", "status")
-)
+RESULTS = ("finswap_reply", "finswap_probability", "finswap_model", "finswap_status")
+REPLY, CHANCE, MODEL, STATUS = RESULTS
 INPUT_NAMES = ("input", "text", "headline", "message", "sentence", "question", "prompt", "tweet")
 Results = Mapping[int, Sequence[str | float | None]]  # by row, in the order of `RESULTS`
 
@@ -61,9 +60,8 @@ class Table(ABC):
         own = {n: name for n, name in enumerate(self.header) if name not in RESULTS}
         if column and column.strip():
             found = [n for n, name in own.items() if name == column]
-            found = found or [
-                n for n, name in own.items() if plain_name(name) == plain_name(column)
-            ]
+            wanted = plain_name(column)
+            found = found or [n for n, name in own.items() if plain_name(name) == wanted]
         else:
             found = [n for n, name in own.items() if plain_name(name) in usual]
             if not found and usual == INPUT_NAMES:

@@ -8,7 +8,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from engine.errors import RequestError, brief
+from engine.core.errors import RequestError, brief
 from finswap.tables.table import RESULTS, Results, Table, check_rows, header_row
 
 MAX_UNPACKED_BYTES = 100_000_000
@@ -25,9 +25,8 @@ class Workbook(Table):
         except RequestError:
             raise
         except Exception as error:  # zipfile, the XML parser and openpyxl each have their own
-            raise RequestError(
-                f"'{name}' is not a readable XLSX workbook ({brief(error)})."
-            ) from None
+            cause = brief(error)
+            raise RequestError(f"'{name}' is not a readable XLSX workbook ({cause}).") from None
         if (height := max(used, default=1)) * self._width > MAX_CELLS:
             raise RequestError(f"'{name}' is over the limit of {MAX_CELLS:,} cells on a sheet.")
         values = self._sheet.iter_rows(min_row=1, min_col=1, max_row=height, values_only=True)
@@ -37,9 +36,8 @@ class Workbook(Table):
             self._sheet.insert_rows(1)
             self._sheet.cell(1, 1, "input")
             self._top, grid = 0, [["input"], *grid]
-        super().__init__(
-            name, grid[self._top], dict(enumerate(grid[self._top + 1 :], self._top + 1))
-        )
+        rows = dict(enumerate(grid[self._top + 1 :], self._top + 1))
+        super().__init__(name, grid[self._top], rows)
 
     def save(self, path: Path, results: Results) -> None:
         places = self.result_places(self._width)

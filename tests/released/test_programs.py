@@ -10,9 +10,8 @@ from starlette.testclient import TestClient
 
 from engine import InferenceEngine
 from tests import tiny
-from tests.apps import App, generate
+from tests.apps import generate
 from tests.released import PROGRAMS
-from tests.standin import Policy
 
 ENDPOINTS = {
     "/chat": "message model system temperature top_p max_new_tokens seed",
@@ -25,14 +24,6 @@ ENDPOINTS = {
     "/ask": "question context files model options previous",
 }
 ASKED = {"model": "one/a", "messages": "Hello", "temperature": 0, "max_tokens": 12}
-
-
-@pytest.fixture(scope="module")
-def released_space(zoo, tmp_path_factory):
-    command = [sys.executable, PROGRAMS / "app.py"]
-    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_PRECISION": "fp32"}
-    with App(tmp_path_factory.mktemp("released"), Policy(grace=60), command, **settings) as app:
-        yield app
 
 
 def test_the_released_app_answers_from_a_lease(released_space, zoo):

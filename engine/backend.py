@@ -1,0 +1,59 @@
+"""What the request path needs of a model: prepare it, render a prompt for it, and run jobs on it.
+
+`service/local.py` does so on this machine, and `remote/served.py` on another server.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from engine.catalog import Entry
+from engine.core.inputs import Message, Options
+from engine.core.request import Event, Prompt, Reply, Run
+
+M = TypeVar("M", bound="Model")
+
+
+@dataclass(frozen=True)
+class Job(Generic[M]):
+    """One reply to be written."""
+
+    model: M
+    prompt: Prompt
+    options: Options
+    seed: int
+    contrast: bool = False  # also score the reply under the bare base
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """An entry that can answer now. With `adapter` replaced by None, it is the bare base."""
+
+    entry: Entry
+    adapter: object
+    window_tokens: int
+    pending: str | None  # why its adapter is not there
+
+    @property
+    def folders(self) -> list[Path]:
+        """What it needs on this machine's disk."""
+        return []
+
+    @abstractmethod
+    def receipt(self) -> Reply:
+        """An empty reply that names the weights, with a notice if they are a fallback."""
+
+    @abstractmethod
+    def render(self, messages: Sequence[Message], options: Options) -> Prompt: ...
+
+    @abstractmethod
+    def run(self, jobs: Sequence[Job[Any]], batched: bool, gpu_function: Run) -> Generator[Event]:
+        """Answer jobs for this model, or for others on its base."""
+
+
+class Backend(Protocol):
+    def prepare(self, entry: Entry, report: Callable[[str], None]) -> Model:
+        """Runs in the background, and tells `report` of its progress."""

@@ -1,0 +1,43 @@
+"""The `FINSWAP_*` environment variables. `docs/api.md` says what each one means."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings
+
+from engine.core.errors import SettingsError
+
+# A description is the advice that a wrong value gets.
+Positive = Annotated[float, Field(gt=0, description="a positive number")]
+Switch = Annotated[bool, Field(description="1 or 0")]
+Precision = Annotated[Literal["auto", "nf4", "int8", "full", "fp32"], BeforeValidator(str.lower)]
+
+
+class Settings(BaseSettings, env_prefix="FINSWAP_", allow_inf_nan=False):
+    catalog: Path | None = None
+    cache: Path | None = None
+    precision: Precision = Field(default="auto", description="one of auto, nf4, int8, full, fp32")
+    memory_gb: float | None = Field(default=None, gt=0, description="a positive number")
+    prefix_cache_mb: float = Field(default=500, ge=0, description="a positive number")
+    speculation: Switch = True
+    cuda_graphs: Switch = False
+    max_lease_seconds: Positive = 30
+    server_timeout_seconds: Positive = 60
+    api_key: str = Field(default="", repr=False)
+    cors_origins: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, given: dict[str, str]) -> dict[str, Any]:
+        return {name: text.strip() for name, text in given.items() if text.strip()}
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, text = str(fault["loc"][0]), fault["input"]
+        advice = Settings.model_fields[name].description
+        raise SettingsError(f"FINSWAP_{name.upper()} is '{text}'; use {advice}.") from None

@@ -1,0 +1,27 @@
+"""What must be settled before transformers and PEFT are imported."""
+
+import importlib
+import os
+import sys
+
+# Parallel encoding in ZeroGPU's main process makes its forked workers hang.
+os.environ["TOKENIZERS_PARALLELISM"] = "false"
+# Otherwise transformers downloads kernels when it loads to CUDA, which would be inside a lease.
+os.environ.setdefault("USE_HUB_KERNELS", "0")
+
+
+def _import_bitsandbytes() -> str | None:
+    try:
+        importlib.import_module("bitsandbytes")
+    except Exception as error:  # a broken native library can raise anything
+        # Left as it is, the failed package would break PEFT on unquantized weights too.
+        sys.modules["bitsandbytes"] = None  # type: ignore[assignment]
+        return f"bitsandbytes failed to import ({type(error).__name__})"
+    return None
+
+
+def hide_progress_bars() -> None:
+    importlib.import_module("transformers").logging.disable_progress_bar()
+
+
+BITSANDBYTES_FAULT = _import_bitsandbytes()

@@ -1,0 +1,1 @@
+"""Turns messages into a prompt, in the main process. May import `catalog`, `platform`, `core`."""

@@ -1,0 +1,29 @@
+"""Repairs a conversation into the strict alternation that chat templates insist on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.core.inputs import Message
+from engine.core.reasoning import split_reasoning
+
+
+def repair(messages: Sequence[Message]) -> list[Message]:
+    """User and assistant by turns, from a user's turn on, with no reasoning and no empty turn."""
+    turns: list[Message] = []
+    for message in messages:
+        role, content = message.role, message.content
+        if role == "assistant":
+            content = split_reasoning(content)[1]
+        for_tools = role == "tool" or message.tool_calls
+        if role == "system" or not (content.strip() or for_tools) or (role != "user" and not turns):
+            continue
+        # A reply between them failed, or was stopped early.
+        if turns and role == turns[-1].role and role != "tool" and not turns[-1].tool_calls:
+            content = f"{turns.pop().content}\n\n{content}"
+        turns.append(replace(message, content=content))
+    return turns
+
+
+def system_prompt(messages: Sequence[Message]) -> str | None:
+    given = [message.content for message in messages if message.role == "system"]
+    return "\n\n".join(given) if given else None

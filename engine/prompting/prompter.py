@@ -1,0 +1,132 @@
+"""Renders messages in an entry's format and fits them to its token budget."""
+
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from jinja2 import TemplateError
+
+from engine.catalog import Entry
+from engine.core.errors import ModelError, RequestError, brief
+from engine.core.inputs import Message, Options
+from engine.core.reasoning import THINK
+from engine.core.request import Prompt
+from engine.core.staged import StagedAdapter, StagedBase
+from engine.platform.vocabulary import chat_template, end_tokens, load_tokenizer
+from engine.prompting.budget import Budget, Turns
+
+_ENCODING = threading.RLock()  # encoding sets flags on a tokenizer that entries share
+_NO_ARGUMENTS = {"type": "object", "properties": {}}
+_PROBE = {"name": "a", "description": "b", "parameters": _NO_ARGUMENTS}  # a made-up tool
+
+
+class Prompter:
+    def __init__(
+        self, entry: Entry, base: StagedBase, adapter: StagedAdapter | None, context: int | None
+    ) -> None:
+        self.total_tokens = min(entry.max_total_tokens, context or entry.max_total_tokens)
+        self._format, self._tokenizer = entry.prompt, load_tokenizer(base)
+        self._raw = entry.prompt.format == "raw"
+        template = _as_jinja(entry.prompt.template) if self._raw else chat_template(base, adapter)
+        if template is None:
+            advice = "Give it 'format: raw' and a 'template' in the catalog."
+            raise ModelError(f"'{entry.id}' has no chat template. {advice}")
+        self._template = template
+        self._end_tokens = end_tokens(base, adapter)
+        with _ENCODING:
+            bos = self._tokenizer.bos_token_id
+            self._bos = [bos] if self._tokenizer.encode("a")[0] == bos and self._raw else []
+            self._takes_system = self._shows_system_role()
+            self._labels = {label: self.answer_tokens(label) for label in entry.prompt.labels}
+            try:
+                self._encode(entry.prompt.system, (Message("user", "Hello"),))
+            except (TemplateError, TypeError) as error:
+                raise ModelError(f"The template of '{entry.id}' fails ({brief(error)}).") from None
+        label_tokens = max(map(len, self._labels.values()), default=0)
+        self._budget = Budget(entry.prompt, self.total_tokens, label_tokens, self._token_starts)
+
+    def render(self, messages: Sequence[Message], options: Options) -> Prompt:
+        encode = lru_cache(1)(partial(self._encode, tools=options.tools))
+        with _ENCODING:
+            try:
+                if options.tools or any(m.role == "tool" or m.tool_calls for m in messages):
+                    self._check_tools()
+                fitted = self._budget.fit(messages, options, lambda *chat: len(encode(*chat)))
+                system, turns, prompt = fitted
+                tokens = encode(system, turns)
+            except (TemplateError, TypeError, ValueError) as error:
+                raise RequestError(f"The chat template refused this ({brief(error)}).") from None
+        added = self._tokenizer.get_added_vocab()  # control tokens never show in the text
+        stops = self._end_tokens | {added[stop] for stop in prompt.stop_strings if stop in added}
+        opened = not self._labels and self._ends_in_think(tokens, turns[-1])
+        prompt = replace(prompt, tokens=tuple(tokens), stop_tokens=stops)
+        return replace(prompt, labels=self._labels, opens_thought=opened)
+
+    def answer_tokens(self, answer: str) -> tuple[int, ...]:
+        """A label or a training answer, as the model would write it after this prompt."""
+        space = " " if self._raw and not self._format.template[-1].isspace() else ""
+        with _ENCODING:
+            return tuple(self._tokenizer.encode(space + answer, add_special_tokens=False))
+
+    def _token_starts(self, text: str) -> list[int]:
+        spans = self._tokenizer(
+            text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
+        )["offset_mapping"]
+        return [start for start, _ in spans]
+
+    def _check_tools(self) -> None:
+        hello = [{"role": "user", "content": "Hello"}]
+        tool = {"type": "function", "function": _PROBE}
+        if self._labels or self._apply(hello, [tool]) == self._apply(hello):
+            raise RequestError("This model's chat template has no tools. Choose another model.")
+
+    def _encode(self, system: str | None, turns: Turns, tools: Sequence[object] = ()) -> list[int]:
+        chat: list[dict[str, Any]] = [{"role": t.role, "content": t.content} for t in turns]
+        for turn, message in zip(turns, chat, strict=True):
+            if turn.role == "user" and not self._raw:
+                message["content"] = self._format.template.replace("{input}", turn.content)
+            if turn.tool_calls:
+                message["tool_calls"] = json.loads(turn.tool_calls)
+            if turn.tool_call_id:
+                message["tool_call_id"] = turn.tool_call_id
+        if system and not self._raw:
+            if self._takes_system:
+                chat.insert(0, {"role": "system", "content": system})
+            else:
+                chat[0]["content"] = f"{system}\n\n{chat[0]['content']}"
+        tokens = self._apply(chat, tools)
+        return tokens if tokens[:1] == self._bos else self._bos + tokens
+
+    def _apply(self, chat: list[dict[str, Any]], tools: Sequence[object] = ()) -> list[int]:
+        encoding = self._tokenizer.apply_chat_template(
+            chat,
+            tools=list(tools) or None,
+            chat_template=self._template,
+            add_generation_prompt=True,
+            sanitize_control_tokens=True,  # a user's `<|im_end|>` stays text
+            tokenizer_kwargs={"verbose": False},
+            **self._format.template_options,
+        )
+        return list(encoding["input_ids"])
+
+    def _shows_system_role(self) -> bool:
+        """Some templates refuse the role, and some drop it without a word."""
+        user = {"role": "user", "content": "Hello"}
+        try:
+            one, other = (self._apply([{"role": "system", "content": s}, user]) for s in "ab")
+        except (TemplateError, TypeError):
+            return False
+        return one != other
+
+    def _ends_in_think(self, tokens: list[int], last: Message) -> bool:
+        tail: str = self._tokenizer.decode(tokens[-12:])
+        return tail.rstrip().endswith(THINK) and not last.content.rstrip().endswith(THINK)
+
+
+def _as_jinja(template: str) -> str:
+    """A raw template as a chat template, so that it gets the same care for control tokens."""
+    literals = [json.dumps(part, ensure_ascii=False) for part in template.split("{input}")]
+    return "{{ " + " }}{{ messages[-1].content }}{{ ".join(literals) + " }}"

@@ -1,0 +1,1 @@
+"""The client for a model on another server. May import `prompting`, `catalog` and `core`."""

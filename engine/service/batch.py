@@ -1,0 +1,75 @@
+"""Many inputs to one entry: rendered, grouped by length, and sent as many to a call as fit."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+
+from engine.backend import Job, Model
+from engine.core.errors import GenerationError, RequestError
+from engine.core.inputs import MAX_ROWS, Options, checked_text, parse_messages, parse_options
+from engine.core.request import Reply
+from engine.service.exchange import Step, render, seeded
+from engine.service.service import Service
+
+# Off ZeroGPU a call holds the lock, so it is short enough for chat visitors to get their turn.
+CALL_ROWS = {"cpu": 32, "cuda": 256, "zerogpu": 1024}
+
+
+def batch(
+    service: Service,
+    inputs: object,
+    model: object = None,
+    options: object = None,
+    bare: bool = False,
+) -> Generator[Step]:
+    """Yield each input's number and reply as it ends, and `None` with an activity meanwhile.
+
+    An empty or over-long input gets a reply with an `error`. With `bare`, the base answers in the
+    adapter's format.
+    """
+    if not isinstance(inputs, list | tuple) or not all(isinstance(text, str) for text in inputs):
+        raise RequestError("The inputs must be a list of strings.")
+    if not 0 < len(inputs) <= MAX_ROWS:
+        raise RequestError(f"A batch takes 1 to {MAX_ROWS:,} rows, not {len(inputs):,}.")
+    chosen = seeded(parse_options(options)).model_copy(update={"require_adapter": True})
+    size = CALL_ROWS[service.library.machine.device]
+    waiting = sorted(range(len(inputs)), key=lambda n: -len(inputs[n]))  # taken from the end
+
+    def one_call(models: list[Model]) -> Generator[Step, None, bool]:
+        ready = replace(models[0], adapter=None) if bare else models[0]
+        jobs: dict[int, Job[Model]] = {}
+        while waiting and len(jobs) < size:
+            number = waiting.pop()
+            try:
+                jobs[number] = _job(ready, inputs[number], chosen)
+            except RequestError as error:
+                yield number, Reply(ready.entry.id, error=str(error), notices=(str(error),))
+        if jobs:
+            yield from _send(service, jobs, waiting)
+        return bool(waiting)
+
+    yield from service.answer([model], chosen, one_call)
+
+
+def _job(model: Model, text: str, options: Options) -> Job[Model]:
+    if not checked_text(text, "The row").strip():
+        raise RequestError("The row is empty.")
+    job = render(model, parse_messages(text), options)
+    if job.prompt.cut:
+        raise RequestError(f"The row is too long for the {model.window_tokens}-token window.")
+    return job
+
+
+def _send(service: Service, jobs: dict[int, Job[Model]], waiting: list[int]) -> Generator[Step]:
+    """The rows that the call does not get to go back into `waiting`."""
+    left: set[int | None] = set(jobs)
+    try:
+        with closing(service.run(jobs, batched=True)) as steps:
+            for number, reply in steps:
+                if reply.finish_reason:
+                    left.remove(number)
+                yield (number if reply.finish_reason else None), reply
+    finally:
+        waiting += [number for number in reversed(jobs) if number in left]
+    if len(left) == len(jobs):
+        raise GenerationError("The GPU lease ended before any row did. Send the rest again.")

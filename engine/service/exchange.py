@@ -1,0 +1,78 @@
+"""One trip to a model: rendered rows go in, and their events are folded into replies."""
+
+import secrets
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from engine.backend import Job, Model
+from engine.core.errors import AdapterError, ModelError, QuantizationError
+from engine.core.inputs import Message, Options
+from engine.core.reasoning import split_reasoning
+from engine.core.request import Event, Reply, Run
+from engine.service.library import PENDING, Library
+
+# A job's number and its reply so far; or None, and a reply that tells only what is happening.
+Step = tuple[int | None, Reply]
+Jobs = Mapping[int, Job[Any]]  # by any numbers that suit the caller
+DEADLINE_NOTICE = "The reply ran out of GPU time. Ask the model to continue, or try again."
+
+
+def seeded(options: Options) -> Options:
+    if options.seed is not None:
+        return options
+    return options.model_copy(update={"seed": secrets.randbits(31)})
+
+
+def render(model: Model, messages: Sequence[Message], options: Options) -> Job[Model]:
+    return Job(model, model.render(messages, options), options, seeded(options).seed or 0)
+
+
+def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Generator[Step]:
+    """Yield a job's number and its reply so far, at every event. The jobs share one base."""
+    numbers, jobs = list(by_number), list(by_number.values())
+    written, unfinished, last = [""] * len(jobs), set(range(len(jobs))), None
+    with closing(jobs[0].model.run(jobs, batched, run)) as events:
+        for event in events:
+            if not (event.failure or event.row in unfinished):
+                event = replace(event, row=min(unfinished, default=0))  # a sign of life
+            written[event.row] += event.text
+            if event.finish_reason:
+                unfinished.discard(event.row)
+            if event.failure or not unfinished:
+                last = last or event  # held back until the lock and the lease have been released
+            else:
+                yield numbers[event.row], _reply(jobs[event.row], written[event.row], event)
+    if last and isinstance(last.failure, QuantizationError | ModelError | AdapterError):
+        library.record_failure(jobs[last.row].model.entry, last.failure)
+    if last and last.failure:
+        raise last.failure.copy()
+    if last:
+        yield numbers[last.row], _reply(jobs[last.row], written[last.row], last)
+
+
+def _reply(job: Job[Model], written: str, event: Event) -> Reply:
+    model, receipt = job.model, job.model.receipt()
+    reasoning, text = split_reasoning(written, job.prompt.opens_thought)
+    pending = (f"Answered by the {PENDING}: {model.pending}",) if model.pending else ()
+    late = (DEADLINE_NOTICE,) if event.finish_reason == "deadline" else ()
+    return replace(
+        receipt,
+        model=model.entry.id,
+        text=text,
+        reasoning=reasoning,
+        finish_reason=event.finish_reason,
+        precision=event.precision,
+        seed=job.seed,
+        prompt_tokens=event.prompt_tokens or len(job.prompt.tokens),
+        cached_tokens=event.cached_tokens,
+        completion_tokens=event.completion_tokens,
+        load_seconds=round(event.load_seconds, 4),
+        first_token_seconds=event.first_token_seconds and round(event.first_token_seconds, 4),
+        total_seconds=round(event.total_seconds, 4),
+        notices=pending + receipt.notices + job.prompt.notices + job.notices + event.notices + late,
+        scores=event.scores,
+        shifts=event.shifts,
+        activity=event.activity,
+    )

@@ -1,0 +1,136 @@
+"""Each entry's state. An entry is prepared on first use, and again when that no longer holds."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from engine.backend import Backend, Model
+from engine.catalog import Catalog, Entry
+from engine.core.errors import FinSwapError, QuantizationError, readable_size
+from engine.platform.machine import Machine
+from engine.remote.served import ServedModel
+from engine.service.local import LocalBackend
+from engine.staging import Plan, Stager
+from engine.staging.attempt import Attempt
+from engine.staging.store import Store, is_whole
+
+RETRY_SECONDS = 60
+SERVER_RETRY_SECONDS = 2
+PENDING = "base model, adapter pending"
+log = logging.getLogger(__name__)
+
+
+class State(NamedTuple):
+    name: Literal["listed", "staging", "ready", "pending", "unavailable"]
+    detail: str = ""
+    precision: str | None = None
+
+
+class Library:
+    def __init__(self, catalog: Catalog, machine: Machine) -> None:
+        self.catalog, self.machine = catalog, machine
+        self._store = Store(machine.cache, self._folders_in_use)
+        self.stager = Stager(machine, self._store)
+        self._local = LocalBackend(machine, self.stager, self._holding_base, nf4_faults={})
+        self._attempts: dict[str, Attempt[Model]] = {}
+        self._surveyed: dict[str, State] = {}
+        self._users: Counter[str] = Counter()  # by base id
+        self._lock = threading.RLock()
+
+    def prepare(self, entry: Entry) -> Attempt[Model]:
+        """Start preparing an entry, unless that is under way, done, or failed a moment ago."""
+        stamp = entry.base.stamp(), entry.adapter and entry.adapter.stamp()
+        with self._lock:
+            attempt = self._attempts.get(entry.id)
+            if attempt is None or not self._still_holds(attempt, entry, stamp):
+                backend: Backend = ServedModel if entry.server else self._local
+                attempt = self._attempts[entry.id] = Attempt(partial(backend.prepare, entry), stamp)
+        return attempt
+
+    def state(self, entry: Entry) -> State:
+        if attempt := self._attempts.get(entry.id):
+            if not attempt.future.done():
+                return State("staging", attempt.progress)
+            if not (model := attempt.result):
+                return State("unavailable", str(attempt.future.exception()))
+            if all(map(Path.exists, model.folders)):
+                receipt = model.receipt()
+                detail = " ".join(filter(None, (model.pending, *receipt.notices)))
+                return State("pending" if model.pending else "ready", detail, receipt.precision)
+        return self._surveyed.get(entry.id, State("listed"))
+
+    def plan(self, entry: Entry) -> Plan:
+        return self._local.plan(entry)
+
+    def survey(self, entry: Entry) -> State:
+        """Learn whether the entry could be served, without fetching any weights."""
+        if entry.server:  # which takes no more than preparing it
+            self.prepare(entry).done.wait()
+            return self.state(entry)
+        precision = None
+        try:
+            plan = self.plan(entry)
+            precision = plan.precision
+            if entry.adapter:
+                self.stager.listing(entry.adapter)
+            size = plan.download_bytes and f"{readable_size(plan.download_bytes)} to download."
+            state = State("listed", size or "", precision)
+        except FinSwapError as error:  # once the base has a precision, only the adapter is missing
+            state = State("pending" if precision else "unavailable", str(error), precision)
+        self._surveyed[entry.id] = state
+        return state
+
+    def record_failure(self, entry: Entry, failure: FinSwapError) -> None:
+        """Remember what a worker found, so that no other request pays for finding it again."""
+        log.warning("%s: %s", entry.id, failure)
+        if isinstance(failure, QuantizationError):
+            self._local.nf4_faults[entry.base_id] = str(failure)
+        elif (attempt := self._attempts.get(entry.id)) and attempt.future.done():
+            attempt.fail(failure)
+
+    @contextmanager
+    def using(self, entry: Entry) -> Iterator[None]:
+        """Keep the staged copies of the entry's base and adapters from being dropped for room."""
+        self.keep(entry)
+        try:
+            yield
+        finally:
+            self.keep(entry, -1)
+
+    def keep(self, entry: Entry, count: int = 1) -> None:
+        with self._lock:
+            self._users[entry.base_id] += count
+
+    @contextmanager
+    def _holding_base(self, entry: Entry) -> Iterator[None]:
+        with self.using(entry):
+            self.prepare(self.catalog.entries[entry.base_id]).done.wait()
+            yield
+
+    def _folders_in_use(self) -> list[Path]:
+        models = filter(None, [attempt.result for attempt in list(self._attempts.values())])
+        return [folder for m in models if self._users[m.entry.base_id] for folder in m.folders]
+
+    def _still_holds(self, attempt: Attempt[Model], entry: Entry, stamp: object) -> bool:
+        if not attempt.future.done():
+            return True
+        if attempt.stamp != stamp:
+            return False
+        retry_seconds = SERVER_RETRY_SECONDS if entry.server else RETRY_SECONDS
+        recent = time.monotonic() - attempt.ended_at < retry_seconds
+        if not (model := attempt.result):
+            return recent
+        if model.receipt().precision == "nf4" and self._local.nf4_fault(entry):
+            return False
+        own = {source.folder for source in (entry.base, entry.nf4_base) if source}
+        for folder in set(model.folders) - own:
+            if not is_whole(folder):
+                return False
+            self._store.touch(folder)
+        return recent or not model.pending

@@ -1,0 +1,98 @@
+"""The local side of the backend: an entry that is staged here and run by the GPU function."""
+
+import logging
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from engine.backend import Job, Model
+from engine.catalog import Entry
+from engine.core.errors import DiskError, ModelError, QuantizationError, SourceError
+from engine.core.inputs import Message, Options
+from engine.core.request import Event, Prompt, Reply, Request, Row, Run
+from engine.core.staged import StagedAdapter, StagedBase
+from engine.platform import preload
+from engine.platform.machine import Machine
+from engine.prompting.prompter import Prompter
+from engine.staging import Plan, Report, Stager
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LocalModel(Model):
+    adapter: StagedAdapter | None
+    base: StagedBase
+    prompter: Prompter
+    notices: list[str]  # why it is not in NF4, if it should be
+
+    @property
+    def folders(self) -> list[Path]:
+        return [staged.folder for staged in (self.base, self.adapter) if staged]
+
+    def receipt(self) -> Reply:
+        repo, commit = (self.adapter.repo, self.adapter.revision) if self.adapter else (None, None)
+        revisions = {"base": self.base.revision, "adapter": commit}
+        reply = Reply(base=self.base.repo, adapter=repo, revisions=revisions)
+        return replace(reply, precision=self.base.precision, notices=tuple(self.notices))
+
+    def render(self, messages: Sequence[Message], options: Options) -> Prompt:
+        return self.prompter.render(messages, options)
+
+    def run(self, jobs: Sequence[Job[Self]], batched: bool, gpu_function: Run) -> Generator[Event]:
+        rows = [
+            Row(job.model.base, job.model.adapter, job.prompt, job.options, job.seed, job.contrast)
+            for job in jobs
+        ]
+        return gpu_function(Request(tuple(rows), batched=batched))
+
+
+@dataclass
+class LocalBackend:
+    machine: Machine
+    stager: Stager
+    holding_base: Callable[[Entry], AbstractContextManager[None]]  # keeps its staged copy on disk
+    nf4_faults: dict[str, str]  # by base id
+
+    def plan(self, entry: Entry) -> Plan:
+        """How the entry's base would run here, given what is known of bitsandbytes."""
+        fault = self.nf4_fault(entry)
+        falling_back = fault and self.machine.precision == "nf4"
+        precision = self.machine.dtype if falling_back else self.machine.precision
+        try:
+            plan = self.stager.plan(entry, precision)
+        except ModelError as error:
+            if falling_back:
+                raise ModelError(f"NF4 is unavailable: {fault}. {error}") from None
+            raise
+        if fault and plan.precision == "nf4":
+            repo = entry.base.repo
+            raise ModelError(f"'{repo}' comes only in NF4, which is unavailable: {fault}.")
+        return plan
+
+    def prepare(self, entry: Entry, report: Report) -> LocalModel:
+        plan = self.plan(entry)
+        try:
+            base = self.stager.base(plan, report)
+        except QuantizationError as error:
+            log.warning("%s: %s", entry.id, error)
+            self.nf4_faults[entry.base_id] = str(error)
+            return self.prepare(entry, report)  # which now plans for unquantized weights
+        adapter = pending = None
+        if entry.adapter:
+            with self.holding_base(entry):
+                try:
+                    adapter = self.stager.adapter(entry.adapter, plan, base, report)
+                except (SourceError, DiskError) as error:
+                    pending = str(error)
+        notices = []
+        if self.machine.precision == "nf4" and base.precision != "nf4":
+            cause = f"4-bit bitsandbytes is unavailable: {self.nf4_fault(entry)}"
+            notices.append(f"Running unquantized in {base.precision}, because {cause}.")
+        prompter = Prompter(entry, base, adapter, plan.blueprint.context_tokens)
+        return LocalModel(entry, adapter, prompter.total_tokens, pending, base, prompter, notices)
+
+    def nf4_fault(self, entry: Entry) -> str | None:
+        return preload.BITSANDBYTES_FAULT or self.nf4_faults.get(entry.base_id)

@@ -1,0 +1,90 @@
+"""Decodes one row as a plain generator, so Stop, deadlines and errors need no other machinery."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+import torch
+
+from engine.core.request import Event, FinishReason, Prompt, Row
+from engine.platform.vocabulary import load_tokenizer
+from engine.worker.clock import Clock
+from engine.worker.labels import score_labels
+from engine.worker.models.sequence import TokenSequence
+from engine.worker.sampling import Sampler
+from engine.worker.speculation import sampled_tokens
+from engine.worker.text_stream import TextStream
+from engine.worker.tree import Tree
+
+# A long prompt is read in parts, so that Stop and the deadline are noticed between them.
+PREFILL_TOKENS = {"cpu": 256, "cuda": 2048}
+
+
+class Writer:
+    """Turns one row's tokens into its events, and knows when the row is done."""
+
+    def __init__(self, row: Row, event: Event, clock: Clock) -> None:
+        self._prompt, self._event, self._clock = row.prompt, event, clock
+        self._stream = TextStream(load_tokenizer(row.base), row.prompt.stop_strings)
+
+    def add(self, token: int) -> Event:
+        prompt, stream, before = self._prompt, self._stream, self._event
+        seconds = self._clock.seconds()
+        count = before.completion_tokens + 1
+        text = "" if token in prompt.stop_tokens else stream.add(token)
+        reason: FinishReason | None = None
+        if token in prompt.stop_tokens or stream.stopped:
+            reason = "stop"
+        elif count == prompt.reply_tokens:
+            reason = "length"
+        elif self._clock.out_of_time(seconds - before.total_seconds if count > 1 else 0):
+            reason = "deadline"
+        if reason:
+            text += stream.finish()
+        step = replace(before, text=text, finish_reason=reason, completion_tokens=count)
+        first = before.first_token_seconds or seconds
+        self._event = replace(step, first_token_seconds=first, total_seconds=seconds)
+        return self._event
+
+
+def read_prompt(
+    sequence: TokenSequence, tokens: Sequence[int], event: Event, clock: Clock
+) -> Generator[Event, None, torch.Tensor | None]:
+    """Feed what `sequence` lacks of `tokens`. Returns the last logits, unless time ran out."""
+    logits, part_tokens = None, PREFILL_TOKENS[sequence.device.type]
+    for start in range(len(sequence.tokens), len(tokens), part_tokens):
+        yield replace(event, activity="Reading the prompt")
+        if clock.out_of_time():
+            return None
+        logits = sequence.feed(tokens[start : start + part_tokens])
+    return logits
+
+
+def labelled(event: Event, prompt: Prompt, scores: dict[str, float], clock: Clock) -> Event:
+    label, seconds = next(iter(scores)), clock.seconds()
+    event = replace(event, text=label, completion_tokens=len(prompt.labels[label]), scores=scores)
+    return replace(event, finish_reason="stop", first_token_seconds=seconds, total_seconds=seconds)
+
+
+def decode(
+    sequence: TokenSequence, row: Row, event: Event, clock: Clock, speculate: bool
+) -> Iterator[Event]:
+    """Yield after every forward pass. `event` holds what is known of the row so far."""
+    prompt = row.prompt
+    logits = yield from read_prompt(sequence, prompt.tokens, event, clock)
+    if logits is None:
+        yield replace(event, finish_reason="deadline", total_seconds=clock.seconds())
+    elif prompt.labels:
+        (scores,) = score_labels(Tree(sequence), [()], logits, prompt.labels)
+        yield labelled(event, prompt, scores, clock)
+    else:
+        sample, writer = Sampler(row.options, row.seed), Writer(row, event, clock)
+        # Beside a captured step, checking a draft would cost several steps.
+        speculate = speculate and sequence.editable and not sequence.static
+        tokens = sampled_tokens(sequence, logits, sample, prompt.reply_tokens, speculate)
+        for token, after in tokens:
+            sampled = (token, float(after.float().softmax(-1)[token])) if row.contrast else None
+            notices = sequence.static.notices if sequence.static else ()
+            step = replace(writer.add(token), sampled=sampled, notices=notices)
+            yield step
+            if step.finish_reason:
+                return

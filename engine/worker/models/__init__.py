@@ -1,0 +1,1 @@
+"""Weights in memory, and their forward passes. May import only `platform` and `core`."""

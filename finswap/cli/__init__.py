@@ -1,0 +1,26 @@
+"""The `finswap` command, with a module for each subcommand. May import any other package.
+
+A command imports torch or Gradio inside its function, so that `--help` loads neither.
+"""
+
+import io
+import sys
+
+import typer
+
+from engine.core.errors import exit_on_refusal
+from finswap.cli import ask, batch, check, deploy, evaluate, serve
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (serve.serve, ask.ask, batch.batch, check.check):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(deploy.app, name="deploy")
+
+
+@app.callback()
+def main(context: typer.Context) -> None:
+    """Finance chat with hot-swapped bases and LoRA adapters."""
+    context.with_resource(exit_on_refusal())
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a character of a reply
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,0 +1,13 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+CatalogOption = Annotated[
+    Path | None, typer.Option(help="The catalog. Default: FINSWAP_CATALOG, else the bundled one.")
+]
+ModelArgument = Annotated[str, typer.Argument(help="An id from the catalog.")]
+FileArgument = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or text.")]
+ColumnOption = Annotated[str | None, typer.Option(help="The inputs' column, where it is unclear.")]

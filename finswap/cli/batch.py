@@ -1,0 +1,47 @@
+"""`finswap batch`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from engine.core.errors import RequestError
+from finswap.cli.arguments import CatalogOption, ColumnOption, FileArgument, ModelArgument
+from finswap.pacing import snapshots
+from finswap.places import check_writable, open_catalog
+
+
+def batch(
+    model: ModelArgument,
+    file: FileArgument,
+    column: ColumnOption = None,
+    output: Annotated[Path | None, typer.Option(help="Default: FILE-finswap, beside it.")] = None,
+    max_new_tokens: int = 512,
+    temperature: float = 0.0,
+    catalog: CatalogOption = None,
+) -> None:
+    """Run a model down one column of a table. Run it on its own output to do only what is left."""
+    from engine.startup import open_service
+    from finswap.tables import read_table
+    from finswap.tables.run import TableRun
+
+    service = open_service(open_catalog(catalog))
+    run = TableRun(read_table(file, column), column, service.entry(model))
+    output = output or file.with_name(run.result_name)
+    check_writable(output)
+    if output.exists() and not output.samefile(file):
+        advice = "Run on that file to go on, or name another --output."
+        raise RequestError(f"'{output}' exists. {advice}")
+    options = {"max_new_tokens": max_new_tokens, "temperature": temperature}
+    steps = snapshots(run.steps(service, options), lambda: run.answers and run.save(output))
+    try:
+        with Progress(console=Console(stderr=True)) as progress, closing(steps):
+            bar = progress.add_task("Rows", total=len(run.inputs))
+            for _ in steps:
+                progress.update(bar, completed=len(run.answers))
+    finally:
+        if run.answers:
+            print(f"{run.progress} are in {run.save(output)}")

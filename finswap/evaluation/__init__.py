@@ -1,0 +1,1 @@
+"""Scores a model on a labelled table. May import `tables` and `engine`."""

@@ -1,0 +1,1 @@
+"""The server, and the only home of Gradio. May import `documents`, `tables` and `engine`."""

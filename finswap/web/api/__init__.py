@@ -1,0 +1,1 @@
+"""The endpoints for `gradio_client`. May import `documents`, `tables` and `engine`, not `page`."""

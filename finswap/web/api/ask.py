@@ -1,0 +1,55 @@
+"""The endpoint for questions on documents: `/ask`."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import gradio as gr
+
+from engine.service import Service
+from finswap.documents import answer
+from finswap.documents.shelf import Shelf
+from finswap.pacing import paced
+from finswap.web.events import GENERATING, Json, refusals
+
+
+def add_endpoints(service: Service, shelf: Shelf) -> None:
+    def ask(
+        request: gr.Request,
+        question: str,
+        context: str | None = None,
+        files: list[str] | None = None,
+        model: str | None = None,
+        options: Json | None = None,
+        previous: str | None = None,
+    ) -> Iterator[Json]:
+        """Stream an answer from documents, with its quotes and figures checked against them.
+
+        Args:
+            question: Up to 2,000 characters.
+            context: Text to answer from, up to 1 MB.
+            files: Up to 20 PDF, HTML, Markdown or text files, each up to 50 MB and 1,000 pages.
+            model: An id from /models. Left out, the default model answers.
+            options: As for /generate, but temperature is 0 and max_new_tokens 256 unless set.
+            previous: The question before, for a follow-up such as "And in 2022?".
+        Returns:
+            A reply as from /generate, plus passages, quotes, figures and calculations.
+        """
+        with refusals():
+            asked = answer.checked_question(question, previous)
+            index, faults = shelf.open(request.session_hash, context, [*map(Path, files or ())])
+            with closing(paced(answer.ask(service, index, asked, model, options, faults))) as steps:
+                for step in steps:
+                    yield step.to_dict()
+
+    # Unlike `gr.api`, a `gr.File` takes only what the caller has uploaded.
+    with gr.Column(visible=False):
+        inputs = [
+            gr.Textbox(label="Question"),
+            gr.Textbox(label="Context"),
+            gr.File(label="Files", file_count="multiple"),
+            gr.Textbox(label="Model"),
+            gr.JSON(label="Options"),
+            gr.Textbox(label="Previous question"),
+        ]
+        gr.Button().click(ask, inputs, gr.JSON(label="Reply"), api_name="ask", **GENERATING)

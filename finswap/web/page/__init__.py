@@ -1,0 +1,45 @@
+"""The page, with a module for each tab. May import `documents`, `tables` and `engine`."""
+
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from engine.service import Service
+from finswap.documents.shelf import Shelf
+from finswap.web.page.batch import add_batch_tab
+from finswap.web.page.chat import ChatTab
+from finswap.web.page.compare import add_compare_tab
+from finswap.web.page.documents import add_documents_tab
+from finswap.web.page.models import add_models_tab
+
+_HERE = Path(__file__).parent
+LOOK: dict[str, Any] = {
+    # Fonts that are already on the visitor's device, so that the page calls no other host.
+    "theme": gr.themes.Base(
+        primary_hue="teal",
+        neutral_hue="slate",
+        radius_size="lg",
+        font=["system-ui", "Segoe UI", "Roboto", "sans-serif"],
+        font_mono=["ui-monospace", "Consolas", "monospace"],
+    ),
+    "css": (_HERE / "page.css").read_text(encoding="utf-8"),
+    "head": f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>",
+    "footer_links": ["api"],
+    "run_history": False,
+}
+
+
+def add_page(service: Service, shelf: Shelf, blocks: gr.Blocks) -> None:
+    masthead = "<h1>Fin<span>Swap</span></h1><p>Finance models, with a receipt on every reply.</p>"
+    gr.HTML(masthead, elem_id="masthead")
+    with gr.Tabs():
+        with gr.Tab("Chat"):
+            ChatTab(service, blocks)
+        with gr.Tab("Documents") as tab:
+            add_documents_tab(service, shelf, tab)
+        tabs = {"Compare": add_compare_tab, "Batch": add_batch_tab, "Models": add_models_tab}
+        for name, add in tabs.items():
+            with gr.Tab(name) as tab:
+                add(service, tab)
+    gr.HTML("<p>Models make mistakes. This is not financial advice.</p>", elem_id="disclaimer")

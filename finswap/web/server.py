@@ -1,0 +1,65 @@
+"""Builds the Gradio app around a GPU function, and launches it."""
+
+import logging
+from pathlib import Path
+
+import gradio as gr
+
+from engine.core.errors import exit_on_refusal
+from engine.core.request import Run
+from engine.inference import InferenceEngine
+from engine.service import Service
+from engine.startup import start_service
+from finswap.documents.shelf import KEEP_SECONDS, Shelf
+from finswap.places import open_catalog
+from finswap.web import openai
+from finswap.web.access import guarded
+from finswap.web.api import ask, batch, chat
+from finswap.web.gradio_internals import own_server
+from finswap.web.page import LOOK, add_page
+from finswap.web.uploads import OnlyResultsAreServed
+
+QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
+FILE_LIFE = (600, KEEP_SECONDS)  # how often old uploads and results are deleted, and at what age
+MAX_UPLOAD = "100mb"  # Gradio then refuses a whole upload; below it, files are refused one by one
+
+
+def build_app(service: Service) -> gr.Blocks:
+    blocks = gr.Blocks(
+        title="FinSwap", fill_width=True, analytics_enabled=False, delete_cache=FILE_LIFE
+    )
+    shelf = Shelf()
+    with blocks:
+        add_page(service, shelf, blocks)
+        chat.add_endpoints(service)
+        batch.add_endpoints(service)
+        ask.add_endpoints(service, shelf)
+    blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
+    return blocks
+
+
+def serve(
+    engine: InferenceEngine,
+    gpu_function: Run,
+    catalog: Path | None = None,
+    host: str | None = None,
+    port: int | None = None,
+) -> None:
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    logging.getLogger("engine").setLevel(logging.INFO)
+    with exit_on_refusal():
+        service = start_service(open_catalog(catalog), engine, gpu_function)
+    launch(service, host, port)
+
+
+def launch(service: Service, host: str | None, port: int | None, block: bool = True) -> None:
+    """ZeroGPU learns of the GPU function from `launch()`, so our routes must go through it too."""
+    build_app(service).launch(
+        server_name=host,
+        server_port=port,
+        ssr_mode=False,
+        max_file_size=MAX_UPLOAD,
+        prevent_thread_lock=not block,
+        **own_server(openai.routes(service), lambda app: guarded(OnlyResultsAreServed(app))),
+        **LOOK,
+    )

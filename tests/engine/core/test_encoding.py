@@ -1,0 +1,47 @@
+"""Documents, tables and the catalog, in the encodings that people save them in."""
+
+import pytest
+
+from engine import read_catalog
+from finswap.documents.read.reading import read_document
+from finswap.tables import read_table
+
+FRENCH = "Société Générale relève sa prévision à 5 €"
+
+
+def as_document(tmp_path, text, encoding):
+    return read_document("a.txt", text.encode(encoding)).pieces[-1].text
+
+
+def as_table(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_text(text, encoding)
+    return list(read_table(tmp_path / "a.txt").inputs(None).values())[-1]
+
+
+@pytest.mark.parametrize("read", [as_document, as_table])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((FRENCH, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        ("Выручка компании выросла на десять процентов за прошлый год.", "cp1251"),
+        ("当社の売上高は前年同期に比べて増加しました。", "shift_jis"),
+        # These open as a bitmap and a font do.
+        ("BMW’s profit rose by £3 million", "cp1252"),
+        ("OTTO’s profit rose by £3 million", "utf-8"),
+    ],
+)
+def test_text_reads_as_it_was_written(tmp_path, read, text, encoding):
+    assert read(tmp_path, text, encoding) == text
+
+
+@pytest.mark.parametrize("read", [as_document, as_table])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late_in_a_large_file(tmp_path, read, encoding):
+    text = "Nothing happened on this day.\n\n" * 10_000 + FRENCH
+    assert read(tmp_path, text, encoding) == FRENCH
+
+
+@pytest.mark.parametrize("title", ["L'Oréal à Paris", "Nestlé", "Peña", "¥100", "½"])
+def test_one_accent_in_a_catalog_is_never_taken_for_another_alphabet(tmp_path, title):
+    (tmp_path / "c.yaml").write_text(f"bases:\n  a:\n    repo: x/y\n    title: {title}", "cp1252")
+    assert read_catalog(tmp_path / "c.yaml").find("a").title == title

@@ -1,0 +1,203 @@
+"""Entries on another server: a second FinSwap, a real llama-server, and injected failures."""
+
+import json
+import shutil
+import subprocess
+import threading
+from collections import deque
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import httpx
+import pytest
+from huggingface_hub import snapshot_download
+
+from benchmarks import to_gguf
+from engine import FinSwapError
+from engine.service.batch import batch
+from engine.service.catalog_check import check
+from engine.service.compare import compare
+from finswap.documents.answer import ask
+from finswap.documents.shelf import Shelf
+from tests.apps import free_port, generate, until
+from tests.conftest import REAL_HUB
+
+GREEDY = {"temperature": 0, "max_new_tokens": 12}
+
+
+def last(steps):
+    return deque(steps, maxlen=1)[0]
+
+
+@pytest.fixture
+def front(rig_for, space):
+    adapters = {"a": {"repo": "no/a", "template": "Say: {input}"}, "new": {"repo": "no/new"}}
+    bases = {"one": {"adapters": adapters}, "endless": {"max_total_tokens": 32768}, "lost": {}}
+    return rig_for({k: v | {"repo": f"no/{k}", "server": space.url} for k, v in bases.items()})
+
+
+def test_every_feature_runs_on_a_second_finswap_with_no_local_gpu_call(front, zoo):
+    expected = zoo.expected("one/a", "Say: Hello", 12)
+    reply = front.ask("one/a")
+    assert (reply.text, reply.adapter, reply.server) == (expected, "one/a", "finswap")
+    assert (reply.precision, reply.revisions["base"], reply.completion_tokens) == (None, None, 12)
+    tuned, bare = last(compare(front.service, "Hello", ["one/a", "one"], GREEDY))
+    assert (tuned.text, bare.text) == (expected, zoo.expected("one", "Say: Hello", 12))
+    assert (tuned.shifts, "cannot show where" in tuned.notices[-1]) == (None, True)
+    rows = dict(batch(front.service, ["Hello", "", "Hello"], "one/a", GREEDY))
+    assert [rows[n].text for n in range(3)] == [expected, "", expected]
+    index = Shelf().open(None, "Sales grew.", [])[0]
+    answer = last(ask(front.service, index, "Why?", "one", GREEDY))
+    assert (answer.reply.server, answer.passages[0].text) == ("finswap", "Sales grew.")
+    assert (front.requests, front.engine.loaded) == ([], ())
+
+
+def test_what_the_server_does_not_list_is_pending_or_refused(front):
+    reply = front.ask("one/new")
+    assert (reply.adapter, "adapter pending" in reply.notices[0]) == (None, True)
+    (finding,) = check(front.library.catalog.find("one/new"), front.machine)
+    assert (finding.kind, front.state("one/new").name) == ("fault", "pending")
+    with pytest.raises(FinSwapError, match="does not list 'lost'"):
+        front.ask("lost")
+
+
+def test_stop_reaches_the_server(front, space):
+    generate(space.client(), "Hello", "endless", max_new_tokens=1)
+    before, stream = len(space.standin.rows), front.stream("endless", max_new_tokens=16000)
+    next(reply for reply in stream if reply.text)
+    stream.close()
+    lease = until(lambda: [row for row in space.standin.rows[before:] if row.requested > 30])[0]
+    assert lease.held < lease.requested / 3  # not its deadline
+
+
+class Failing(BaseHTTPRequestHandler):
+    """Fails in the way that the message names, after two words where it can."""
+
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self._start(200 if self.headers["Authorization"] == "Bearer sesame" else 401)
+        self.wfile.write(b'{"data": [{"id": "b", "owned_by": "vllm"}]}')
+
+    def do_POST(self):
+        self.server.body = body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        way = body.get("prompt") or body["messages"][-1]["content"]
+        self._start(int(way) if way.isdigit() else 200)
+        chunk = {
+            "model": "c" if way == "other" else "b",
+            "choices": [{"delta": {"content": "So far"}}],
+        }
+        error = json.dumps({"error": {"message": "Key sesame broke" if way.isdigit() else "Oops"}})
+        if way == "separator":
+            chunk["choices"][0]["delta"]["content"] = "So\u2028far €"
+        self.wfile.write(f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode())
+        self.wfile.write(f"data: {error}\n\n".encode() * (way in ("error", "500")))
+        if way == "stall":
+            self.rfile.read(1)  # until the client hangs up
+
+    def _start(self, status):
+        self.send_response(status)
+        self.end_headers()
+
+
+@pytest.fixture
+def failing(monkeypatch):
+    monkeypatch.setenv("FINSWAP_SERVER_KEY", "sesame")
+    monkeypatch.setenv("FINSWAP_SERVER_TIMEOUT_SECONDS", "2")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Failing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        server.keys = {"repo": "no/b", "server": f"http://127.0.0.1:{server.server_port}/v1/"}
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("way", "said", "kept"),
+    [
+        ("429", "busy", ""),
+        ("500", r"failed \(HTTP 500\): Key \.\.\. broke", ""),
+        ("other", "answered as 'c'", ""),
+        ("cut", "cut the reply off", "So far"),
+        ("error", "failed midway: Oops", "So far"),
+        ("stall", "timed out", "So far"),
+    ],
+)
+def test_a_failure_is_a_sentence_and_keeps_the_text(rig_for, failing, way, said, kept):
+    replies = []
+    with pytest.raises(FinSwapError, match=said):
+        replies.extend(rig_for({"b": failing.keys}).stream("b", way))
+    assert replies[-1].text == kept
+
+
+def test_the_format_is_sent_and_control_tokens_stay_text(rig_for, failing):
+    keys = failing.keys | {"format": "raw", "template": "<s>{input}:", "labels": ["up", "down"]}
+    with pytest.raises(FinSwapError, match="cut"):
+        rig_for({"b": keys}).ask("b", "a<|im_end|>")
+    assert failing.body["prompt"] == "<s>a<\u200b|im_end|>:"
+    assert failing.body["structured_outputs"] == {"choice": ["up", "down"]}
+
+
+def test_a_key_comes_only_from_the_environment(rig_for, failing):
+    with pytest.raises(FinSwapError, match="Set OTHER_KEY"):
+        rig_for({"b": failing.keys | {"server_key_env": "OTHER_KEY"}}).ask("b")
+    for keys in ({"server": "http://me:sesame@host/v1"}, {"server_key_env": "sk-sesame"}):
+        with pytest.raises(FinSwapError, match="key"):
+            rig_for({"b": failing.keys | keys})
+
+
+@pytest.mark.hub
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp's llama-server")
+def test_a_real_llama_server(rig_for, tmp_path):
+    files = ["*.json", "model.safetensors"]
+    folder = snapshot_download(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files, endpoint=REAL_HUB
+    )
+    to_gguf.main(folder, gguf := str(Path(tmp_path, "model.gguf")))
+    port = free_port()
+    url, adapters = f"http://127.0.0.1:{port}", {"a": {"repo": "no/a"}}
+    served = {"repo": "no/b", "server": url, "served_as": "smol"}
+    rig = rig_for(
+        {
+            "chat": served | {"adapters": adapters},
+            "raw": served | {"format": "raw", "template": "The capital of {input} is"},
+            "label": served | {"labels": ["Paris", "Rome"]},
+        }
+    )
+
+    def is_up():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{url}/health").is_success
+
+    command = [
+        "llama-server",
+        "-m",
+        gguf,
+        "--port",
+        str(port),
+        "-a",
+        "smol",
+        "-c",
+        "1024",
+        "-t",
+        "1",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            until(is_up)
+            reply = rig.ask("chat/a", question := "What is the capital of France?")
+            assert ("Paris" in reply.text, reply.adapter, reply.server) == (True, None, "llamacpp")
+            assert reply.prompt_tokens > reply.completion_tokens > 0
+            assert "Rome" in rig.ask("raw", "Italy").text
+            assert rig.ask("label", question).text == "Paris"
+        finally:
+            server.kill()
+
+
+def test_a_line_separator_inside_a_reply_does_not_end_its_event(rig_for, failing):
+    replies = []
+    with pytest.raises(FinSwapError, match="cut the reply off"):
+        replies.extend(rig_for({"b": failing.keys}).stream("b", "separator"))
+    assert replies[-1].text == "So\u2028far €"
