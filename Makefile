@@ -18,7 +18,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/python -c "import gradio"  # its first import writes the stubs that mypy reads
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -c "import sys; sys.exit('FinSwap needs Python 3.11 or later.' * (sys.version_info < (3, 11)) or 0)"

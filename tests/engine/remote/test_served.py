@@ -124,6 +124,7 @@ def failing(monkeypatch):
         ("stall", "timed out", "So far"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_is_a_sentence_and_keeps_the_text(rig_for, failing, way, said, kept):
     replies = []
     with pytest.raises(FinSwapError, match=said):

@@ -52,6 +52,7 @@ def fresh_sequence(rig, model):
 
 
 @pytest.mark.parametrize(("speculation", "static"), [(False, False), (True, False), (True, True)])
+@pytest.mark.slow
 def test_greedy_replies_equal_the_oracle_cold_and_warm(zoo, cache, speculation, static):
     rig = Rig(zoo.catalog, cache, speculation=speculation, cuda_graphs=static)
     for model in MODELS:
@@ -225,6 +226,7 @@ def test_a_capture_that_differs_or_fails_falls_back_with_a_notice(zoo, cache, ca
     assert "without a CUDA graph" in reply.notices[0]
 
 
+@pytest.mark.slow
 def test_the_gpu_benchmark_runs(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(gpu, "TOKENS", 16)
     gpu.gpu(tmp_path, rounds=1, layers=1, shape={})

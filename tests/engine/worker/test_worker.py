@@ -36,6 +36,7 @@ STEPS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     steps=st.lists(STEPS, min_size=4, max_size=10), room=st.sampled_from([ONE_BASE_BYTES, 10**9])

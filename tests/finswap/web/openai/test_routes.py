@@ -99,6 +99,7 @@ def test_a_client_that_leaves_stops_the_decoding(space, stream):
     assert (lease.outcome, lease.held < lease.requested / 3) == ("ok", True)  # not its deadline
 
 
+@pytest.mark.slow
 def test_loading_is_503_and_a_full_queue_429(rig_for, zoo, hub):
     hub.repos["made/up"] = zoo.root / "two"
     hub.flowing.clear()

@@ -1,0 +1,151 @@
+"""The fixtures that tests in several folders share."""
+
+import os
+import shutil
+import sys
+from unittest.mock import patch
+
+import pytest
+import torch
+import yaml
+from hypothesis import HealthCheck, settings
+
+from engine.worker.models.sequence import TokenSequence
+from tests import papers
+from tests.apps import App
+from tests.browser import CHROMIUM, chromium
+from tests.conftest import HUB
+from tests.released import PROGRAMS
+from tests.rig import Rig
+from tests.standin import Policy
+from tests.zoo import Zoo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs CUDA")
+
+
+@pytest.fixture(scope="session")
+def zoo(tmp_path_factory):
+    return Zoo(tmp_path_factory.mktemp("zoo")).build()
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def rig(zoo, cache):
+    return Rig(zoo.catalog, cache)
+
+
+@pytest.fixture
+def rig_for(tmp_path):
+    """A rig around `bases`, with an empty cache."""
+
+    def build(bases, default=(), **machine):
+        def paths(dumper, path):
+            return dumper.represent_str(str(path))
+
+        yaml.SafeDumper.add_representer(type(tmp_path), paths)
+        catalog = tmp_path / "catalog.yaml"
+        catalog.write_text(
+            yaml.safe_dump({"bases": bases, "default": list(default)}, sort_keys=False)
+        )
+        return Rig(catalog, tmp_path / "cache", **machine)
+
+    return build
+
+
+@pytest.fixture
+def passes():
+    """How many tokens each forward pass took."""
+    with patch.object(
+        TokenSequence, "extend", autospec=True, side_effect=TokenSequence.extend
+    ) as spy:
+        yield lambda: [len(call.args[1]) for call in spy.call_args_list]
+
+
+@pytest.fixture
+def release(tmp_path):
+    (tmp_path / "release.pdf").write_bytes(papers.pdf([["A cover."], papers.RELEASE]))
+    return tmp_path / "release.pdf"
+
+
+@pytest.fixture
+def catalog(zoo, tmp_path):
+    """An owner's catalog, beside a base, an adapter, and files that must stay private."""
+    shutil.copytree(zoo.root / "one", tmp_path / "one")
+    shutil.copytree(zoo.root / "one-a", tmp_path / "adapters/a")
+    for name in (".env", "one/.env", "adapters/a/optimizer.pt", "adapters/a/token"):
+        (tmp_path / name).write_text("private")
+    adapters = "{a: {repo: adapters/a}, new: {repo: ./new}}"
+    (tmp_path / "mine.yaml").write_text(
+        f"bases:\n  one:\n    repo: ./one\n    adapters: {adapters}\n"
+    )
+    return tmp_path / "mine.yaml"
+
+
+@pytest.fixture
+def hub():
+    yield HUB
+    HUB.reset()
+
+
+@pytest.fixture(scope="session")
+def zoo_app(zoo, cache, tmp_path_factory):
+    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
+    return lambda *how: App(tmp_path_factory.mktemp("app"), *how, **settings)
+
+
+@pytest.fixture(scope="session")
+def site(zoo_app):
+    """The app, run plainly."""
+    with zoo_app() as app:
+        yield app
+
+
+@pytest.fixture(scope="session")
+def space(zoo_app):
+    """The app under the ZeroGPU stand-in, which keeps its worker warm."""
+    with zoo_app(Policy(grace=60)) as app:
+        yield app
+
+
+@pytest.fixture
+def cold_space(space, monkeypatch):
+    """The same, with a new worker for every lease."""
+    monkeypatch.setattr(space.standin, "policy", Policy(reuse="never", grace=60))
+    return space
+
+
+@pytest.fixture(scope="session")
+def released_space(zoo_app):
+    """The release's own `app.py`, with a new worker for every second lease."""
+    with zoo_app(Policy(reuse="alternate", grace=60), [sys.executable, PROGRAMS / "app.py"]) as app:
+        yield app
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM and not os.environ.get("CI"):
+        pytest.skip("needs Chromium on PATH, or its path in CHROMIUM")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def context(browser):
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        yield context

@@ -1,0 +1,30 @@
+import re
+
+from tests.apps import ROOT
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("adapters/**/README.md")]
+
+
+def test_the_annotated_tree_names_each_module_and_no_other():
+    tree = (ROOT / "docs/architecture.md").read_text().split("```text\n")[1].partition("```")[0]
+    described, path = {}, []
+    for indent, name, words in re.findall(r"(?m)^( *)(\S+) +(.*)$", tree):
+        path[len(indent) // 2 :] = [name]
+        described[ROOT.joinpath(*path)] = re.findall(r"\w+", words)
+    assert [place for place in described if not place.exists()] == []
+    modules = [file for top in ("engine", "finswap") for file in (ROOT / top).rglob("[!_]*.py")]
+    unnamed = [f for f in modules if f not in described and f.stem not in described[f.parent]]
+    assert unnamed == []
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            assert not anchor or anchor in anchors(target), (page, file, anchor)
