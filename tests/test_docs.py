@@ -14,7 +14,7 @@ def test_the_annotated_tree_names_each_module_and_no_other():
     assert [place for place in described if not place.exists()] == []
     modules = [file for top in ("engine", "finswap") for file in (ROOT / top).rglob("[!_]*.py")]
     unnamed = [f for f in modules if f not in described and f.stem not in described[f.parent]]
-    assert unnamed == []
+    assert unnamed == [], "add these to the tree in docs/architecture.md"
 
 
 def anchors(page):

@@ -1,19 +1,16 @@
 """Bytes to text, for documents, tables and the catalog."""
 
-from collections.abc import Sequence
+import re
 
 import chardet
 
-UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()
+WESTERN = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+# With a second Latin code page among these, a short English text's £ would often be read as Ł.
+WORLD = f"{WESTERN} cp1251 koi8-r cp866 cp1253 cp1255 cp1256 cp932 euc-jp gb18030 big5 cp949"
 
 
-def decode_text(data: bytes, code_pages: Sequence[str] | None = ("cp1252",)) -> str:
-    """Unicode or one of `code_pages`, where None allows any. Raises `UnicodeError` otherwise."""
-    detected = chardet.detect(
-        data[2:] if data[:2].isalpha() else data,  # or "BMW rises" would be taken for a bitmap
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        include_encodings=code_pages and [*UNICODE, *code_pages],
-        max_bytes=len(data) + 1,
-        prefer_superset=True,
-    )
-    return data.decode(detected["encoding"] or "utf-8")  # it names none for control characters
+def decode_text(data: bytes, encodings: str = WESTERN) -> str:
+    """Raises `UnicodeError` for what is in none of `encodings`."""
+    sample = re.sub(rb"\A(?:[A-Za-z]{2})+", b"", data)  # or "BMW rises" would pass for a bitmap
+    found = chardet.detect(sample, include_encodings=encodings.split(), max_bytes=len(data) + 1)
+    return data.decode(found["encoding"] or "utf-8")  # it names none for control characters

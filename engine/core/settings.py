@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engine.core.errors import SettingsError
 
@@ -14,7 +14,9 @@ Switch = Annotated[bool, Field(description="1 or 0")]
 Precision = Annotated[Literal["auto", "nf4", "int8", "full", "fp32"], BeforeValidator(str.lower)]
 
 
-class Settings(BaseSettings, env_prefix="FINSWAP_", allow_inf_nan=False):
+class Settings(BaseSettings, case_sensitive=True, allow_inf_nan=False):
+    model_config = SettingsConfigDict(alias_generator=lambda name: f"FINSWAP_{name.upper()}")
+
     catalog: Path | None = None
     cache: Path | None = None
     precision: Precision = Field(default="auto", description="one of auto, nf4, int8, full, fp32")
@@ -38,6 +40,6 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         fault = error.errors()[0]
-        name, text = str(fault["loc"][0]), fault["input"]
-        advice = Settings.model_fields[name].description
-        raise SettingsError(f"FINSWAP_{name.upper()} is '{text}'; use {advice}.") from None
+        name = str(fault["loc"][0])
+        advice = Settings.model_fields[name.removeprefix("FINSWAP_").lower()].description
+        raise SettingsError(f"{name} is '{fault['input']}'; use {advice}.") from None

@@ -72,9 +72,8 @@ class Prompter:
             return tuple(self._tokenizer.encode(space + answer, add_special_tokens=False))
 
     def _token_starts(self, text: str) -> list[int]:
-        spans = self._tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
-        )["offset_mapping"]
+        as_text = {"add_special_tokens": False, "split_special_tokens": True}
+        spans = self._tokenizer(text, return_offsets_mapping=True, **as_text)["offset_mapping"]
         return [start for start, _ in spans]
 
     def _check_tools(self) -> None:

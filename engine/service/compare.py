@@ -23,6 +23,7 @@ def compare(
         raise RequestError("Choose a list of two to four models to compare.")
     entries = [service.catalog.find(model) for model in models]
     replies = [Reply(entry.id, activity="Waiting") for entry in entries]
+    yield replies.copy()
 
     def each_base(ready: list[Model]) -> Generator[Step]:
         for base_id in dict.fromkeys(entry.base_id for entry in entries):

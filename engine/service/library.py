@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from engine.backend import Backend, Model
 from engine.catalog import Catalog, Entry
-from engine.core.errors import FinSwapError, QuantizationError, readable_size
+from engine.core.errors import FinSwapError, QuantizationError, SourceError, readable_size
 from engine.platform.machine import Machine
 from engine.remote.served import ServedModel
 from engine.service.local import LocalBackend
@@ -73,16 +73,17 @@ class Library:
         if entry.server:  # which takes no more than preparing it
             self.prepare(entry).done.wait()
             return self.state(entry)
-        precision = None
         try:
             plan = self.plan(entry)
-            precision = plan.precision
-            if entry.adapter:
-                self.stager.listing(entry.adapter)
             size = plan.download_bytes and f"{readable_size(plan.download_bytes)} to download."
-            state = State("listed", size or "", precision)
-        except FinSwapError as error:  # once the base has a precision, only the adapter is missing
-            state = State("pending" if precision else "unavailable", str(error), precision)
+            state = State("listed", size or "", plan.precision)
+            try:
+                if entry.adapter:
+                    self.stager.listing(entry.adapter)
+            except SourceError as error:
+                state = State("pending", str(error), plan.precision)
+        except FinSwapError as error:
+            state = State("unavailable", str(error))
         self._surveyed[entry.id] = state
         return state
 

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
 from contextlib import ExitStack, closing
@@ -18,7 +17,7 @@ from engine.service.exchange import Jobs, Step, exchange, render
 from engine.service.library import PENDING, Library, State
 from engine.service.local import LocalModel
 
-# What a request does with its prepared models. It returns True to be called again.
+# What a request does with its prepared models. It returns True if it has more to do.
 Work = Callable[[list[Model]], Generator[Step, None, bool | None]]
 Admit = Callable[[Entry], None]  # may refuse an entry, before anything is fetched for it
 CPU_DEFAULT_PARAMETERS = 1e9
@@ -65,22 +64,22 @@ class Service:
                 if admit:
                     admit(entry)
                 stack.enter_context(self.library.using(entry))
-            yield from self._carry_out(entries, options, work)
+            fallbacks = 0
+            while True:
+                models = []
+                for entry in entries:  # so that every refusal comes before any GPU time
+                    models.append((yield from self._prepared(entry, options)))
+                try:
+                    if not (yield from work(models)):
+                        return
+                except QuantizationError:  # it is on record, so the next round is unquantized
+                    fallbacks += 1
+                    if fallbacks > len(entries):
+                        raise
 
     def run(self, jobs: Jobs, batched: bool = False) -> Generator[Step]:
         """For a request's work: send jobs on one base to their model, in one lease on ZeroGPU."""
         return exchange(self.library, self._run, jobs, batched)
-
-    def _carry_out(self, entries: Sequence[Entry], options: Options, work: Work) -> Generator[Step]:
-        again: bool | None = True
-        while again:
-            models = []
-            for entry in entries:  # so that every refusal comes before any GPU time
-                models.append((yield from self._prepared(entry, options)))
-            try:
-                again = yield from work(models)
-            except QuantizationError:
-                again = True  # it is on record, so that base is now prepared unquantized
 
     def _prepared(self, entry: Entry, options: Options) -> Generator[Step, None, Model]:
         refusal = f"The adapter of '{entry.id}' is required, and is pending: "
@@ -117,18 +116,16 @@ class Service:
 
     def load(self, entry: Entry, place: Callable[[LocalModel], object]) -> Model:
         """Prepare an entry ahead of any request, and hand it to `place` if it runs here."""
-
-        def work(models: list[Model]) -> Generator[Step]:
-            try:
-                if isinstance(models[0], LocalModel):
-                    place(models[0])
-            except FinSwapError as failure:
-                self.library.record_failure(entry, failure)
-                raise
-            yield from ()
-
-        deque(self._carry_out([entry], Options(), work), maxlen=0)
-        return self.library.prepare(entry).wait()
+        model = self.library.prepare(entry).wait()
+        try:
+            if isinstance(model, LocalModel):
+                place(model)
+        except FinSwapError as failure:
+            self.library.record_failure(entry, failure)
+            if isinstance(failure, QuantizationError):
+                return self.load(entry, place)  # now unquantized
+            raise
+        return model
 
     def start(self, warm_up: Callable[[Entry], object]) -> None:
         """Make the first default that works here ready, through `warm_up`."""

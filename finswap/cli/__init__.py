@@ -12,9 +12,11 @@ from engine.core.errors import exit_on_refusal
 from finswap.cli import ask, batch, check, deploy, evaluate, serve
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve.serve, ask.ask, batch.batch, check.check):
-    app.command()(command)
+app.command()(serve.serve)
+app.command()(ask.ask)
+app.command()(batch.batch)
 app.command("eval")(evaluate.evaluate)
+app.command()(check.check)
 app.add_typer(deploy.app, name="deploy")
 
 

@@ -28,7 +28,7 @@ def ask(
     service, question = open_service(open_catalog(catalog)), checked_question(question)
     index, faults = Shelf().open(None, None, files)
     if model is None:
-        service.start(lambda entry: service.library.prepare(entry).wait())
+        service.start(lambda entry: service.load(entry, place=lambda model: None))
     with Console(stderr=True).status("Starting") as status:
         for answer in ask(service, index, question, model, None, faults):
             status.update(Text(answer.reply.activity or "Writing"))

@@ -10,8 +10,6 @@ from finswap.tables.table import MAX_BYTES, STATUS, Table
 from finswap.tables.workbook import Workbook
 
 __all__ = ["Lines", "Table", "read_table"]
-# Few, because a table may have only a word or two to tell its encoding by.
-CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5")
 
 
 def read_table(path: Path, column: str | None = None) -> Table:
@@ -22,7 +20,7 @@ def read_table(path: Path, column: str | None = None) -> Table:
         data, suffix = path.read_bytes(), path.suffix.lower()
         if suffix == ".xlsx" or data.startswith(b"PK\3\4"):
             return Workbook(path.with_suffix(".xlsx").name, data, column)
-        text = decode_text(data, CODE_PAGES)
+        text = decode_text(data)
         if "\0" in text:
             raise UnicodeError("binary data")
     except OSError as error:

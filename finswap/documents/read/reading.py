@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from engine.core.encoding import decode_text
+from engine.core.encoding import WORLD, decode_text
 from engine.core.errors import RequestError
 from finswap.documents.document import Document
 from finswap.documents.read.html import html_pages
@@ -52,7 +52,7 @@ def read_document(name: str, data: bytes) -> Document:
 
 def _decoded(name: str, data: bytes) -> str:
     try:
-        text = decode_text(data, code_pages=None)
+        text = decode_text(data, WORLD)
         if text.count("\0") > len(text) / 8:
             raise UnicodeError("binary data")
     except UnicodeError:

@@ -98,9 +98,7 @@ def _view(job: TableRun, note: str) -> str:
         cells = "".join(f"<td>{escape(cell[:300])}</td>" for cell in (job.inputs[n], *answers[n]))
         rows += f"<tr>{cells}</tr>"
     more = f"<p>The first {SHOWN_ROWS} are shown.</p>" if len(answers) > SHOWN_ROWS else ""
-    return (
-        f'<progress value="{len(answers)}" max="{len(job.inputs)}"></progress>'
-        f'<p><b class="done">{job.progress}</b> {escape(note)}</p>{chart}'
-        f'<table class="sheet"><tr><th>Input</th><th>Reply</th><th>Status</th></tr>'
-        f"{rows}</table>{more}"
-    )
+    meter = f'<progress value="{len(answers)}" max="{len(job.inputs)}"></progress>'
+    status = f'<p><b class="done">{job.progress}</b> {escape(note)}</p>'
+    heading = "<tr><th>Input</th><th>Reply</th><th>Status</th></tr>"
+    return f'{meter}{status}{chart}<table class="sheet">{heading}{rows}</table>{more}'

@@ -52,9 +52,8 @@ def formatted(text: str) -> str:
 
 def bars(rows: Iterable[tuple[str, float, str]]) -> str:
     """Each row is a name, a share from 0 to 1, and the figure to print."""
-    lines = "".join(
-        f'<span>{escape(name)}</span><span class="track"><i style="width:{share:.1%}"></i></span>'
-        f"<span>{escape(figure)}</span>"
-        for name, share, figure in rows
-    )
+    lines = ""
+    for name, share, figure in rows:
+        track = f'<span class="track"><i style="width:{share:.1%}"></i></span>'
+        lines += f"<span>{escape(name)}</span>{track}<span>{escape(figure)}</span>"
     return f'<div class="bars">{lines}</div>'

@@ -24,13 +24,10 @@ def _listing(service: Service) -> str:
     rows = ["<tr><th>Model</th><th>Base</th><th>Task</th><th>State</th><th>Licence</th></tr>"]
     for entry in service.catalog.entries.values():
         state = service.state(entry)
-        cells = (
-            f"{escape(entry.title)}<small>{escape(entry.id)}</small>",
-            escape(entry.base.repo),
-            escape(entry.task),
-            f"{state.name}<small>{escape(state.detail)}</small>",
-            escape(entry.license or "Not stated"),
-        )
+        name = f"{escape(entry.title)}<small>{escape(entry.id)}</small>"
+        status = f"{state.name}<small>{escape(state.detail)}</small>"
+        licence = escape(entry.license or "Not stated")
+        cells = name, escape(entry.base.repo), escape(entry.task), status, licence
         rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
     table = f'<table class="sheet">{"".join(rows)}</table>'
     return f'<h2>Every model</h2><div class="wide">{table}</div>'

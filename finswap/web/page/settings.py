@@ -1,4 +1,4 @@
-"""The folded settings, and the options that they come to."""
+"""The folded settings of the chat and compare tabs."""
 
 from typing import Any
 

@@ -34,3 +34,9 @@ def test_a_refusal_says_what_to_use(monkeypatch, name, text, advice):
 def test_a_key_is_text_whatever_it_looks_like(monkeypatch):
     monkeypatch.setenv("FINSWAP_API_KEY", " [007] ")
     assert (read_settings().api_key, "007" in repr(read_settings())) == ("[007]", False)
+
+
+def test_a_name_in_another_case_is_another_variable(monkeypatch):
+    monkeypatch.setenv("FINSWAP_API_KEY", "sesame")
+    monkeypatch.setenv("finswap_api_key", "")
+    assert read_settings().api_key == "sesame"

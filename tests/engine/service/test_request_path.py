@@ -6,6 +6,7 @@ import bitsandbytes
 import pytest
 
 from engine.core.errors import AdapterError, QuantizationError
+from engine.core.request import Event
 from engine.service.batch import batch
 from engine.service.compare import compare
 from engine.worker.models.weights import LoadedBase
@@ -49,7 +50,7 @@ def test_with_no_model_named_a_request_waits_for_the_default(rig, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_request_counts_once_while_it_is_under_way(rig, kind):
     counts = [rig.service.status()["queue"] for _ in kind(rig.service, "one/a")]
-    assert (counts[0], set(counts[1:]), rig.service.status()["queue"]) == (0, {1}, 0)
+    assert (counts[0], set(counts[2:]), rig.service.status()["queue"]) == (0, {1}, 0)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -87,3 +88,16 @@ def test_a_comparison_does_not_redo_one_base_when_another_falls_back(zoo, cache)
         ("bf16", 12),
     ]
     assert [request.rows[0].base.repo for request in rig.requests] == ["one", "two", "two"]
+
+
+@pytest.mark.parametrize("kind", [chat, rows, question])
+def test_a_fallback_that_fails_in_the_same_way_is_not_tried_for_ever(rig, kind):
+    calls = []
+
+    def gpu_function(request):
+        calls.append(request)
+        yield Event(failure=QuantizationError("injected"))
+
+    with pytest.raises(QuantizationError, match="injected"):
+        list(kind(rig.engine.service(rig.service.catalog, gpu_function), "one"))
+    assert len(calls) == 2
