@@ -5,8 +5,8 @@ import re
 import chardet
 
 WESTERN = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
-# With a second Latin code page among these, a short English text's £ would often be read as Ł.
-WORLD = f"{WESTERN} cp1251 koi8-r cp866 cp1253 cp1255 cp1256 cp932 euc-jp gb18030 big5 cp949"
+# Not cp1250 or cp866: with them, the £ in a table of figures is often read as Ł or as Cyrillic.
+WORLD = f"{WESTERN} cp1251 koi8-r cp1253 cp1254 cp1255 cp1256 cp932 euc-jp gb18030 big5 cp949"
 
 
 def decode_text(data: bytes, encodings: str = WESTERN) -> str:

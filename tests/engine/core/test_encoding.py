@@ -40,15 +40,28 @@ def test_text_reads_as_it_was_written(tmp_path, read, text, encoding):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((RUSSIAN, name) for name in ("cp1251", "koi8-r", "cp866")),
+        *((RUSSIAN, name) for name in ("cp1251", "koi8-r")),
         *((JAPANESE, name) for name in ("shift_jis", "euc-jp")),
         ("Τα έσοδα της εταιρείας αυξήθηκαν κατά δέκα τοις εκατό πέρυσι.", "cp1253"),
+        ("Şirketin geliri geçen yıl yüzde on arttı. Yönetim temettü önerdi.", "cp1254"),
         ("公司去年的营业收入增长了百分之十，利润也有所增加。", "gbk"),
         ("회사의 매출은 지난해 십 퍼센트 증가했습니다.", "cp949"),
     ],
 )
 def test_a_document_may_be_in_another_script(tmp_path, text, encoding):
     assert as_document(tmp_path, text, encoding) == text
+
+
+@pytest.mark.parametrize("currency", "£€¥")
+@pytest.mark.parametrize("unit", ["", "m", "bn"])
+def test_a_document_that_is_all_figures_keeps_its_currency(currency, unit):
+    rows = {"Revenue": (1200, 1100), "Cost of sales": (730, 655), "Tax": (94, 89)}
+    text = "Item | 2024 | 2023\n" + "\n".join(
+        f"{name} | {currency}{now:,}{unit} | {currency}{before:,}{unit}"
+        for name, (now, before) in rows.items()
+    )
+    document = read_document("a.txt", text.encode("cp1252"))
+    assert document.text(range(len(document.pieces))).count(currency) == 6
 
 
 @pytest.mark.parametrize("read", [as_document, as_table])
