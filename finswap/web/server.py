@@ -1,5 +1,6 @@
 """Builds the Gradio app around a GPU function, and launches it."""
 
+import gc
 import logging
 from pathlib import Path
 
@@ -47,6 +48,7 @@ def serve(
 ) -> None:
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("engine").setLevel(logging.INFO)
+    gc.freeze()  # or a collection would copy the libraries' pages, which a forked worker shares
     with exit_on_refusal():
         service = start_service(open_catalog(catalog), engine, gpu_function)
     launch(service, host, port)
