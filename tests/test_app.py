@@ -5,22 +5,9 @@ import sys
 import pytest
 
 from tests.apps import ROOT, App, until
-from tests.standin import Policy
 
-POLICIES = {
-    "plain": None,
-    "never": Policy(reuse="never", grace=60),
-    "alternate": Policy(reuse="alternate", grace=60),
-}
 pytestmark = pytest.mark.slow
 GREEDY = {"temperature": 0, "max_new_tokens": 12}
-
-
-@pytest.fixture(scope="module", params=POLICIES)
-def app(request, zoo, tmp_path_factory):
-    settings = {"FINSWAP_CATALOG": zoo.catalog, "FINSWAP_PRECISION": "fp32"}
-    with App(tmp_path_factory.mktemp("app"), POLICIES[request.param], **settings) as app:
-        yield app
 
 
 def test_the_page_is_up_before_the_weights_and_a_request_waits_for_them(hub, zoo, tmp_path):

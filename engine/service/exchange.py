@@ -32,6 +32,7 @@ def render(model: Model, messages: Sequence[Message], options: Options) -> Job[M
 def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Generator[Step]:
     """Yield a job's number and its reply so far, at every event. The jobs share one base."""
     numbers, jobs = list(by_number), list(by_number.values())
+    receipts = [job.model.receipt() for job in jobs]
     written, unfinished, last = [""] * len(jobs), set(range(len(jobs))), None
     with closing(jobs[0].model.run(jobs, batched, run)) as events:
         for event in events:
@@ -43,23 +44,23 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
             if event.failure or not unfinished:
                 last = last or event  # held back until the lock and the lease have been released
             else:
-                yield numbers[event.row], _reply(jobs[event.row], written[event.row], event)
+                row = event.row
+                yield numbers[row], _reply(jobs[row], receipts[row], written[row], event)
     if last and isinstance(last.failure, QuantizationError | ModelError | AdapterError):
         library.record_failure(jobs[last.row].model.entry, last.failure)
     if last and last.failure:
         raise last.failure.copy()
     if last:
-        yield numbers[last.row], _reply(jobs[last.row], written[last.row], last)
+        yield numbers[last.row], _reply(jobs[last.row], receipts[last.row], written[last.row], last)
 
 
-def _reply(job: Job[Model], written: str, event: Event) -> Reply:
-    model, receipt = job.model, job.model.receipt()
+def _reply(job: Job[Model], receipt: Reply, written: str, event: Event) -> Reply:
     reasoning, text = split_reasoning(written, job.prompt.opens_thought)
-    pending = (f"Answered by the {PENDING}: {model.pending}",) if model.pending else ()
+    pending = (f"Answered by the {PENDING}: {job.model.pending}",) if job.model.pending else ()
     late = (DEADLINE_NOTICE,) if event.finish_reason == "deadline" else ()
     return replace(
         receipt,
-        model=model.entry.id,
+        model=job.model.entry.id,
         text=text,
         reasoning=reasoning,
         finish_reason=event.finish_reason,

@@ -37,7 +37,7 @@ class Library:
         self.catalog, self.machine = catalog, machine
         self._store = Store(machine.cache, self._folders_in_use)
         self.stager = Stager(machine, self._store)
-        self._local = LocalBackend(machine, self.stager, self._holding_base, nf4_faults={})
+        self._local = LocalBackend(machine, self.stager, self._holding_base, self.record_failure)
         self._attempts: dict[str, Attempt[Model]] = {}
         self._surveyed: dict[str, State] = {}
         self._users: Counter[str] = Counter()  # by base id

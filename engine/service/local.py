@@ -1,9 +1,8 @@
 """The local side of the backend: an entry that is staged here and run by the GPU function."""
 
-import logging
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -17,8 +16,6 @@ from engine.platform import preload
 from engine.platform.machine import Machine
 from engine.prompting.prompter import Prompter
 from engine.staging import Plan, Report, Stager
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,8 @@ class LocalBackend:
     machine: Machine
     stager: Stager
     holding_base: Callable[[Entry], AbstractContextManager[None]]  # keeps its staged copy on disk
-    nf4_faults: dict[str, str]  # by base id
+    record_failure: Callable[[Entry, QuantizationError], None]
+    nf4_faults: dict[str, str] = field(default_factory=dict)  # by base id
 
     def plan(self, entry: Entry) -> Plan:
         """How the entry's base would run here, given what is known of bitsandbytes."""
@@ -77,8 +75,7 @@ class LocalBackend:
         try:
             base = self.stager.base(plan, report)
         except QuantizationError as error:
-            log.warning("%s: %s", entry.id, error)
-            self.nf4_faults[entry.base_id] = str(error)
+            self.record_failure(entry, error)
             return self.prepare(entry, report)  # which now plans for unquantized weights
         adapter = pending = None
         if entry.adapter:

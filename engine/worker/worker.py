@@ -164,8 +164,10 @@ class Worker:
 
     def _make_room(self, needed_bytes: int) -> None:
         room = self.machine.memory_bytes - needed_bytes
+        before = len(self._loaded)
         while self._loaded and sum(base.memory_bytes for base in self._loaded.values()) > room:
             del self._loaded[next(iter(self._loaded))]
+        if len(self._loaded) < before:
             _free_memory()
 
 

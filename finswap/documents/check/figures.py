@@ -88,7 +88,7 @@ class _Source:
 
     def holds(self, figure: _Number, signed: bool = True) -> bool:
         negative = signed and figure.signs == (-1,)
-        alike = [(n, units) for n, units in self._numbers if not negative or -1 in n.signs]
+        alike = ((n, units) for n, units in self._numbers if not negative or -1 in n.signs)
         return any(_same_size(figure, number, units) for number, units in alike)
 
 

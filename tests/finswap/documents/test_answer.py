@@ -1,7 +1,6 @@
 from collections import deque
 
 import pytest
-from playwright.sync_api import expect
 from transformers import AutoTokenizer
 
 from engine.core.errors import RequestError
@@ -32,10 +31,3 @@ def test_passages_give_way_to_the_question(rig_for, zoo):
     assert (rig.requests[0].rows[0].prompt.cut, answer.reply.notices) == (False, ())
     with pytest.raises(RequestError, match="No passage fits"):
         asked(rig, text, "Who resigned? " * 30, "b")
-
-
-def question(page, text):
-    page.locator("#question textarea").fill(text)
-    page.locator("#question .submit-button").click()
-    expect(page.locator("#findings h3").first).to_contain_text(text)
-    expect(page.locator("#findings .receipt")).to_have_count(1)
