@@ -1,8 +1,10 @@
 """A document as pieces (sentences and table lines), and the passages that are made of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from finswap.documents.facts.fact import Filing
 
 SHORT_CHARACTERS, FULL_CHARACTERS = 200, 650  # of a passage, without a table's headings
 
@@ -24,6 +26,7 @@ class Document:
     name: str
     pages: int
     pieces: Sequence[Piece]
+    filing: Filing = field(default_factory=Filing)
 
     def parts(self, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
         """Each piece's number in reading order, with the white space that goes before it."""
