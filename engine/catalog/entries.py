@@ -49,6 +49,7 @@ class Catalog:
                 entry = _entry(keys, base_id, name, root)
                 self.entries[entry.id] = entry
         self.defaults = keys.default or tuple(keys.bases)
+        self.formulas = keys.formulas  # the id of the entry that writes formulas, if any
 
     def find(self, model: object) -> Entry:
         """The only way from a visitor's words to weights, so no visitor can name a repo or path."""
@@ -107,4 +108,9 @@ def read_catalog(path: Path | str) -> Catalog:
     for index, model in enumerate(keys.default):
         if model not in catalog.entries:
             raise file.fault(("default", index), f"'{model}' is not a model in this catalog")
+    if (writer := keys.formulas) is not None:
+        if writer not in catalog.entries:
+            raise file.fault(("formulas",), f"'{writer}' is not a model in this catalog")
+        if catalog.entries[writer].prompt.labels:
+            raise file.fault(("formulas",), f"'{writer}' has labels, so it cannot write a formula")
     return catalog

@@ -62,6 +62,10 @@ def test_a_catalog_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("bases:\n  a:\n    repo: x\n    max_total_tokens: lots", "line 4.*valid integer"),
         ("bases:\n  a: {repo: x, labels: [up, up]}", "line 2.*same label twice"),
         ("bases:\n  a: {repo: x}\ndefault: [b]", "line 3.*'b' is not a model"),
+        ("bases:\n  a: {repo: x}\nformulas: a/b", "line 3, key 'formulas': 'a/b' is not a model"),
+        ("formulas: a\nbases:\n  a: {repo: x, labels: [up]}", "line 1, key 'formulas'.*has labels"),
+        ("formulas: [a]\nbases:\n  a: {repo: x}", "line 1, key 'formulas': should be text"),
+        ("formula: a\nbases:\n  a: {repo: x}", r"line 1.*\(perhaps 'formulas'\)"),
         ("version: 2\nbases:\n  a: {repo: x}", "line 1, key 'version'.*reads version 1"),
         ("bases:\n  a:\n    repo:\xa0x\n    title: y", "no-break spaces"),
         ("bases: &loop {a: *loop}", "refers to itself"),
@@ -75,6 +79,16 @@ def test_a_broken_catalog_names_file_line_and_key(tmp_path, text, said):
     (tmp_path / "c.yaml").write_text(text)
     with pytest.raises(SettingsError, match=f"c.yaml.*{said}"):
         read_catalog(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize(
+    ("line", "named"), [("", None), ("formulas:", None), ("formulas: a/b", "a/b")]
+)
+def test_a_catalog_may_name_the_entry_that_writes_formulas(tmp_path, line, named):
+    (tmp_path / "c.yaml").write_text(
+        f"{line}\nbases:\n  a: {{repo: x, adapters: {{b: {{repo: y}}}}}}"
+    )
+    assert read_catalog(tmp_path / "c.yaml").formulas == named
 
 
 def test_a_missing_folder_beside_its_parent_is_never_taken_for_a_hub_id(tmp_path):
