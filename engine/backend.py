@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from engine.catalog import Entry
+from engine.core.errors import RequestError
 from engine.core.inputs import Message, Options
 from engine.core.request import Event, Prompt, Reply, Run
 
@@ -41,6 +42,12 @@ class Model(ABC):
     def folders(self) -> list[Path]:
         """What it needs on this machine's disk."""
         return []
+
+    def check_grammar(self, grammar: str) -> None:
+        """Refuse a grammar that this model cannot follow. A subclass also compiles it."""
+        if self.entry.prompt.labels:
+            problem = f"'{self.entry.id}' answers only with its labels, so it takes no grammar."
+            raise RequestError(f"{problem} Choose another model.")
 
     @abstractmethod
     def receipt(self) -> Reply:

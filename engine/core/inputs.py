@@ -12,6 +12,7 @@ from engine.core.errors import RequestError, TooLargeError
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_CONVERSATION_BYTES = 4_000_000
 MAX_MESSAGES = 2000
+MAX_GRAMMAR_CHARACTERS = 100_000
 MAX_ROWS = 50_000  # of a batch or a table
 ROLES = ("system", "user", "assistant", "tool")
 
@@ -57,6 +58,7 @@ class Options(BaseModel):
     system: str | None = None
     require_adapter: bool = False
     tools: Annotated[tuple[Tool, ...], BeforeValidator(_as_tuple), Field(max_length=128)] = ()
+    grammar: str | None = Field(default=None, min_length=1, max_length=MAX_GRAMMAR_CHARACTERS)
 
 
 def parse_options(options: object) -> Options:

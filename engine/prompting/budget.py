@@ -34,6 +34,8 @@ class Budget:
         asked = options.max_new_tokens if "max_new_tokens" in options.model_fields_set else 0
         if reply_tokens < asked and not self.label_tokens:
             notices.append(f"The reply is capped at {reply_tokens} tokens, half of the window.")
+        if options.grammar and options.stop:
+            notices.append("The grammar says where the reply may end, so no stop string cuts it.")
         turns = tuple(repair(messages))
         if self.format.single_turn:
             last = max(n for n, message in enumerate(messages) if message.role == "user")

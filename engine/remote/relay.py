@@ -18,10 +18,12 @@ from engine.core.pump import merged
 from engine.core.reasoning import END_THINK, THINK
 from engine.core.request import Event
 from engine.core.settings import read_settings
+from engine.remote.conformance import Conformance
 
 ROWS_AT_ONCE = 8
 SERVED = "A server answered. It confirms the model's name, but no revision or precision."
 NO_CONTRAST = "A server cannot show where the adapter mattered."
+CHECKED = "A server may ignore a grammar, so its reply was checked against the grammar here."
 
 
 def relay(server: Server, maker: str, jobs: Sequence[Job[Any]]) -> Generator[Event]:
@@ -44,6 +46,7 @@ def relay(server: Server, maker: str, jobs: Sequence[Job[Any]]) -> Generator[Eve
 def _events(server: Server, maker: str, job: Job[Any], event: Event) -> Generator[Event]:
     started, body, labels = time.monotonic(), _body(job, maker), job.prompt.labels
     reason, written, thinking = None, "", False
+    conformance = Conformance(job.options.grammar) if job.options.grammar else None
     path = "/completions" if "prompt" in body else "/chat/completions"
     with call(server, path, body) as response:
         for chunk in _chunks(response):
@@ -53,6 +56,9 @@ def _events(server: Server, maker: str, job: Job[Any], event: Event) -> Generato
             delta, reason = choice.get("delta") or {}, choice.get("finish_reason") or reason
             thought = delta.get("reasoning") or delta.get("reasoning_content") or ""
             text = delta.get("content") or choice.get("text") or ""
+            if conformance:
+                conformance.add(text)
+                thought = ""  # the reply holds nothing but the grammar's text
             if thought and not thinking:
                 thought, thinking = THINK + thought, True
             if text and thinking:
@@ -69,6 +75,10 @@ def _events(server: Server, maker: str, job: Job[Any], event: Event) -> Generato
     if reason not in ("stop", "length"):
         raise ServerError("The server cut the reply off. Try again.")
     notices = [SERVED, NO_CONTRAST] if job.contrast else [SERVED]
+    if conformance:
+        if reason == "stop":
+            conformance.finish()
+        notices.append(CHECKED)
     if labels:
         plain = {label.casefold(): label for label in labels}
         label = plain.get(written.strip().casefold()) or plain.get(written.strip(" .\n").casefold())
@@ -93,7 +103,7 @@ def _body(job: Job[Any], maker: str) -> dict[str, Any]:
     body = prompt.sent | {"stream": True, "stream_options": {"include_usage": True}}
     body |= {"max_tokens": prompt.reply_tokens, "top_p": options.top_p, "seed": job.seed}
     body["temperature"] = 0 if prompt.labels else options.temperature
-    if prompt.stop_strings:
+    if prompt.stop_strings and not options.grammar:
         body["stop"] = prompt.stop_strings
     for name in ("top_k", "repetition_penalty"):  # not OpenAI's, so a strange server may refuse
         if maker in ("vllm", "llamacpp", "finswap") or name in options.model_fields_set:
@@ -104,6 +114,10 @@ def _body(job: Job[Any], maker: str) -> dict[str, Any]:
         body["grammar"] = f"root ::= {' | '.join(map(json.dumps, prompt.labels))}"
     elif prompt.labels and maker == "vllm":
         body["structured_outputs"] = {"choice": list(prompt.labels)}
+    if options.grammar and maker == "finswap":
+        body["grammar"] = options.grammar
+    elif options.grammar:  # vLLM's field; llama.cpp's `grammar` takes another syntax
+        body["structured_outputs"] = {"grammar": options.grammar}
     return body
 
 

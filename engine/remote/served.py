@@ -12,6 +12,7 @@ from engine.core.errors import RequestError, SourceError
 from engine.core.inputs import Message, Options
 from engine.core.request import Event, Prompt, Reply, Run
 from engine.prompting.budget import Budget, Turns
+from engine.remote.conformance import Conformance
 from engine.remote.relay import call, relay
 
 CHARACTERS_A_TOKEN = 3  # a guess, since the tokenizer is the server's; prose has about 4
@@ -44,6 +45,10 @@ class ServedModel(Model):
         pending = f"The server does not list '{adapter_names[0]}'." if unlisted else None
         maker = str(listed[base].get("owned_by") or "unknown")
         return cls(entry, adapter, entry.max_total_tokens, pending, base, maker, entry.prompt)
+
+    def check_grammar(self, grammar: str) -> None:
+        super().check_grammar(grammar)
+        Conformance(grammar)
 
     def receipt(self) -> Reply:
         unknown = dict.fromkeys(("base", "adapter"))

@@ -26,6 +26,8 @@ def seeded(options: Options) -> Options:
 
 
 def render(model: Model, messages: Sequence[Message], options: Options) -> Job[Model]:
+    if options.grammar:
+        model.check_grammar(options.grammar)
     return Job(model, model.render(messages, options), options, seeded(options).seed or 0)
 
 
@@ -55,7 +57,10 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
 
 
 def _reply(job: Job[Model], receipt: Reply, written: str, event: Event) -> Reply:
-    reasoning, text = split_reasoning(written, job.prompt.opens_thought)
+    if job.options.grammar:  # all of it is the grammar's, even a `</think>` inside a JSON string
+        reasoning, text = None, written
+    else:
+        reasoning, text = split_reasoning(written, job.prompt.opens_thought)
     pending = (f"Answered by the {PENDING}: {job.model.pending}",) if job.model.pending else ()
     late = (DEADLINE_NOTICE,) if event.finish_reason == "deadline" else ()
     return replace(

@@ -109,7 +109,8 @@ class Leases:
             seconds = last.first_token_seconds - last.load_seconds - last.startup_seconds
             seen = seconds / fresh_tokens
             speeds.prompt_token_seconds = _towards(speeds.prompt_token_seconds, seen)
-        if last.completion_tokens >= 8 and not row.prompt.labels:
+        # Labels and grammars write several tokens a pass, which says nothing of a chat's speed.
+        if last.completion_tokens >= 8 and not (row.prompt.labels or row.options.grammar):
             seen = (last.total_seconds - last.first_token_seconds) / (last.completion_tokens - 1)
             speeds.reply_token_seconds = _towards(speeds.reply_token_seconds, seen)
 

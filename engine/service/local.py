@@ -14,6 +14,7 @@ from engine.core.request import Event, Prompt, Reply, Request, Row, Run
 from engine.core.staged import StagedAdapter, StagedBase
 from engine.platform import preload
 from engine.platform.machine import Machine
+from engine.platform.matchers import compiled
 from engine.prompting.prompter import Prompter
 from engine.staging import Plan, Report, Stager
 
@@ -28,6 +29,10 @@ class LocalModel(Model):
     @property
     def folders(self) -> list[Path]:
         return [staged.folder for staged in (self.base, self.adapter) if staged]
+
+    def check_grammar(self, grammar: str) -> None:
+        super().check_grammar(grammar)
+        compiled(self.base, grammar)
 
     def receipt(self) -> Reply:
         repo, commit = (self.adapter.repo, self.adapter.revision) if self.adapter else (None, None)

@@ -24,15 +24,18 @@ class Writer:
 
     def __init__(self, row: Row, event: Event, clock: Clock) -> None:
         self._prompt, self._event, self._clock = row.prompt, event, clock
-        self._stream = TextStream(load_tokenizer(row.base), row.prompt.stop_strings)
+        # A stop string would cut the text at a place where the grammar does not let it end.
+        stop_strings = () if row.options.grammar else row.prompt.stop_strings
+        self._stream = TextStream(load_tokenizer(row.base), stop_strings)
 
-    def add(self, token: int) -> Event:
+    def add(self, token: int, complete: bool = False) -> Event:
+        """`complete` says that this token finished the row's grammar."""
         prompt, stream, before = self._prompt, self._stream, self._event
         seconds = self._clock.seconds()
         count = before.completion_tokens + 1
         text = "" if token in prompt.stop_tokens else stream.add(token)
         reason: FinishReason | None = None
-        if token in prompt.stop_tokens or stream.stopped:
+        if token in prompt.stop_tokens or stream.stopped or complete:
             reason = "stop"
         elif count == prompt.reply_tokens:
             reason = "length"
@@ -77,14 +80,17 @@ def decode(
         (scores,) = score_labels(Tree(sequence), [()], logits, prompt.labels)
         yield labelled(event, prompt, scores, clock)
     else:
-        sample, writer = Sampler(row.options, row.seed), Writer(row, event, clock)
+        sample, writer = Sampler.for_row(row, logits.shape[1]), Writer(row, event, clock)
         # Beside a captured step, checking a draft would cost several steps.
         speculate = speculate and sequence.editable and not sequence.static
-        tokens = sampled_tokens(sequence, logits, sample, prompt.reply_tokens, speculate)
-        for token, after in tokens:
-            sampled = (token, float(after.float().softmax(-1)[token])) if row.contrast else None
+        skip_forced = speculate and not row.contrast  # a contrast needs every token's logits
+        limit = prompt.reply_tokens
+        for token, after in sampled_tokens(sequence, logits, sample, limit, speculate, skip_forced):
+            sampled = None
+            if row.contrast and after is not None:
+                sampled = token, float(after.float().softmax(-1)[token])
             notices = sequence.static.notices if sequence.static else ()
-            step = replace(writer.add(token), sampled=sampled, notices=notices)
+            step = replace(writer.add(token, sample.complete), sampled=sampled, notices=notices)
             yield step
             if step.finish_reason:
                 return

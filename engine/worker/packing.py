@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from os.path import commonprefix
 
 from engine.core.request import Event, Row
@@ -9,7 +10,7 @@ from engine.worker.clock import Clock
 from engine.worker.decoding import PREFILL_TOKENS, Writer, labelled, read_prompt
 from engine.worker.labels import score_labels, stems_of
 from engine.worker.models.sequence import TokenSequence
-from engine.worker.sampling import Sampler
+from engine.worker.sampling import LONGEST_FORCED_RUN, Sampler
 from engine.worker.tree import Tree
 
 # Every row in a pack pays for attention over the whole pack, so larger is not always faster.
@@ -67,17 +68,21 @@ def _decode_pack(trunk: TokenSequence, pack: Rows, event: Event, clock: Clock) -
             yield labelled(replace(event, row=index), row.prompt, scores, clock)
         return
     writers = [Writer(row, replace(event, row=index), clock) for index, row in pack]
-    samplers = [Sampler(row.options, row.seed) for _, row in pack]
+    samplers = [Sampler.for_row(row, logits.shape[1]) for _, row in pack]
     texts, active = [""] * len(pack), list(range(len(pack)))
     while True:
         for n, after in zip(active.copy(), logits, strict=True):
-            token = samplers[n](after, [*trunk.tokens, *paths[n]])
-            paths[n] += (token,)
-            step = writers[n].add(token)
-            texts[n] += step.text
-            if step.finish_reason:
-                active.remove(n)
-                yield replace(step, text=texts[n])
+            sample = samplers[n]
+            chosen = sample(after, [*trunk.tokens, *paths[n]])
+            forced = islice(iter(sample.forced, None), LONGEST_FORCED_RUN)
+            for token in chain([chosen], forced):  # the next pass reads them all
+                paths[n] += (token,)
+                step = writers[n].add(token, sample.complete)
+                texts[n] += step.text
+                if step.finish_reason:
+                    active.remove(n)
+                    yield replace(step, text=texts[n])
+                    break
         if not active:
             return
         yield event

@@ -1,11 +1,12 @@
 """Prompt lookup: guesses that the text goes on as it did the last time that it got here."""
 
 from collections.abc import Iterator, Sequence
+from os.path import commonprefix
 
 import torch
 
 from engine.worker.models.sequence import TokenSequence
-from engine.worker.sampling import Sampler
+from engine.worker.sampling import LONGEST_FORCED_RUN, Sampler
 
 MATCH_TOKENS = 4
 FIRST_DRAFT, LONGEST_DRAFT = 3, 15
@@ -41,26 +42,39 @@ class Drafter:
 
 
 def sampled_tokens(
-    sequence: TokenSequence, logits: torch.Tensor, sample: Sampler, limit: int, speculate: bool
-) -> Iterator[tuple[int, torch.Tensor]]:
+    sequence: TokenSequence,
+    logits: torch.Tensor,
+    sample: Sampler,
+    limit: int,
+    speculate: bool,
+    skip_forced: bool = False,
+) -> Iterator[tuple[int, torch.Tensor | None]]:
     """Up to `limit` tokens, each with its logits, starting from the `logits` after `sequence`.
 
     Each token is sampled from the model as it would be with no draft, and a draft only saves the
     pass when it names that very token. So a seed gives the same reply either way.
+
+    With `skip_forced`, a token that the grammar forces comes with no logits. It is a draft that
+    cannot be wrong, so it waits for the pass that the next real choice needs, if there is one.
     """
     text, drafter = list(sequence.tokens), Drafter()
     end = len(text) + limit
+    start = len(text)  # where `draft` would go; `logits[n]` come after `n` tokens of it
     draft: Sequence[int] = ()
-    while True:
-        for accepted, after in enumerate(logits):
-            text.append(sample(after, text))
-            yield text[-1], after
-            if len(text) == end:
-                return
-            if accepted == len(draft) or text[-1] != draft[accepted]:
-                break
-        if draft:
-            drafter.learn(len(draft), accepted)
-            sequence.rewind(len(text) - 1)
-        draft = drafter.draft(text, end - len(text) - 1) if speculate else ()
-        logits = sequence.feed([text[-1], *draft], keep=1 + len(draft))
+    while len(text) < end:
+        may_skip = skip_forced and len(text) - start < LONGEST_FORCED_RUN
+        if may_skip and (token := sample.forced()) is not None:
+            text.append(token)
+            yield token, None
+            continue
+        accepted = len(commonprefix([list(draft), text[start:]]))
+        if unread := text[start + accepted :]:
+            if draft:
+                drafter.learn(len(draft), accepted)
+                sequence.rewind(start + accepted)
+            draft = drafter.draft(text, end - len(text) - 1) if speculate else ()
+            logits = sequence.feed([*unread, *draft], keep=1 + len(draft))
+            start = len(text)
+        after = logits[len(text) - start]
+        text.append(sample(after, text))
+        yield text[-1], after
