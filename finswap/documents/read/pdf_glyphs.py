@@ -1,0 +1,58 @@
+"""A PDF page's characters, and where each one stands once the page is turned upright."""
+
+import math
+import re
+import struct
+from collections.abc import Sequence
+from statistics import mode
+
+import pypdfium2
+from pypdfium2 import raw
+
+from finswap.documents.cells import Box
+
+HYPHEN = "\2"  # one that ends a line. PDFium puts no line break after it
+_UNNAMED = re.compile("[\0\2\ufffe]")  # such a hyphen, or a glyph with no character
+_INK = re.compile(r"\S")
+_DIRECTION_SAMPLES = 5
+
+
+class Glyphs:
+    """`text` has one character for each glyph, and NUL for a glyph that has none."""
+
+    def __init__(self, page: pypdfium2.PdfTextPage) -> None:
+        self._page = page.raw
+        text, count = page.get_text_range(), page.count_chars()
+        if len(text) != count:  # PDFium has left control characters out, or paired surrogates
+            codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(count))
+            text = "".join(chr(code) if code < 0x110000 else "\0" for code in codes)
+        self.text: str = _UNNAMED.sub(self._named, text)
+        self.turns = self._quarter_turns()
+
+    def boxes(self, places: Sequence[int]) -> list[Box]:
+        """Each is as tall as its font, whatever the glyph. This is the costly part of reading."""
+        page, measure = self._page, raw.FPDFText_GetLooseCharBox
+        rectangles = (raw.FS_RECTF * len(places))()
+        for at, rectangle in zip(places, rectangles, strict=True):
+            measure(page, at, rectangle)
+        edges = struct.iter_unpack("4f", rectangles)
+        boxes = [(left, bottom, right, top) for left, top, right, bottom in edges]
+        return [turned(box, self.turns) for box in boxes] if self.turns else boxes
+
+    def _named(self, glyph: re.Match[str]) -> str:
+        return HYPHEN if raw.FPDFText_IsHyphen(self._page, glyph.start()) == 1 else "\0"
+
+    def _quarter_turns(self) -> int:
+        """How far clockwise most of the text is turned."""
+        step = len(self.text) // _DIRECTION_SAMPLES + 1
+        inked = (_INK.search(self.text, at, at + step) for at in range(0, len(self.text), step))
+        angles = [raw.FPDFText_GetCharAngle(self._page, ink.start()) for ink in inked if ink]
+        return mode(round(angle / (math.pi / 2)) % 4 for angle in angles or [0])
+
+
+def turned(box: Box, turns: int) -> Box:
+    """The box after so many quarter turns anticlockwise about the page's origin."""
+    left, bottom, right, top = box
+    for _ in range(turns % 4):
+        left, bottom, right, top = -top, left, -bottom, right
+    return left, bottom, right, top

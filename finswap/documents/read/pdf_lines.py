@@ -1,0 +1,150 @@
+"""From a PDF page's words to the lines that a reader sees, each cut into phrases and figures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from finswap.documents.read.pdf_words import MARK, Page, Word, is_mark
+
+SAME_LINE = 0.3  # between the middles of two words, in heights of the font
+SPACE, WIDEST_SPACE = 0.48, 0.66  # the widest is a typewriter's
+_SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹]|Rs\.?)"
+_FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or a dash
+    rf"""
+    [-−–+(]{{0,2}} {_SYMBOL}? [-−–+(]?
+    (?: (?: \d+ (?:[,.'’\ ]\d{{2,3}})* (?:[.,]\d+)? | \.\d+ ) | [-−–—―‒]{{1,3}} | [Nn]il )
+    [)%x€*-]{{0,3}} (?:\ ?(?:pts?|bps?|p))?
+    """,
+    re.VERBOSE,
+)
+# Such as `2025`, `31.12.2025` or `£000`, which head a column.
+_HEADING = re.compile(rf"(?:19[89]|20[0-4])\d\**|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_SYMBOL}?000\)?")
+_OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
+_CLOSES = frozenset([")", "%", ")%", "%)"])
+_GROUPED = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})*")
+_GROUP = re.compile(r"\d{3}(?:[.,]\d+)?\D{0,2}")
+
+
+@dataclass(slots=True)
+class Phrase:
+    text: str
+    left: float
+    right: float
+    words: list[Word]
+    is_figure: bool = False
+
+
+@dataclass(slots=True)
+class Line:
+    phrases: list[Phrase]
+    page: Page
+    bottom: float
+    height: float
+    words: list[Word]  # with its footnote marks, which no phrase has
+    figures: list[Phrase]  # less one that begins a label
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def left(self) -> float:
+        return self.phrases[0].left
+
+    @property
+    def right(self) -> float:
+        return self.phrases[-1].right
+
+
+def printed_lines(page: Page, words: list[Word]) -> list[Line]:
+    """From the top down."""
+    lines = []
+    for level in _with_marks(list(_levels(words))):
+        level.sort(key=lambda word: word.left)
+        kept = _unmarked(level) if len(level) > 1 else level
+        phrases = _phrases(kept)
+        figures = [phrase for phrase in phrases if phrase.is_figure]
+        if len(phrases) > 1 and phrases[0].is_figure and phrases[1].text[:3].isalpha():
+            figures = figures[1:]  # a bullet, or an item's number
+        last = kept[-1]
+        lines.append(Line(phrases, page, last.bottom, last.top - last.bottom, level, figures))
+    return lines
+
+
+def _levels(words: list[Word]) -> Iterator[list[Word]]:
+    level: list[Word] = []
+    floor = 0.0
+    for word in sorted(words, key=lambda word: -word.top - word.bottom):
+        middle = (word.top + word.bottom) / 2
+        if level and middle < floor:
+            yield level
+            level = []
+        if not level:
+            floor = middle - SAME_LINE * (word.top - word.bottom)
+        level.append(word)
+    if level:
+        yield level
+
+
+def _with_marks(levels: list[list[Word]]) -> Iterator[list[Word]]:
+    """Marks that are raised far make a level of their own, just above their line."""
+    for level, below in zip(levels, [*levels[1:], []], strict=False):
+        if below and all(_marks(word, below[-1]) for word in level):
+            below[:0] = level
+        else:
+            yield level
+
+
+def _marks(word: Word, other: Word) -> bool:
+    if word.bottom <= other.bottom or not MARK.fullmatch(word.text):
+        return False
+    return is_mark((0, word.bottom, 0, word.top), (0, other.bottom, 0, other.top))
+
+
+def _unmarked(words: list[Word]) -> list[Word]:
+    kept: list[Word] = []
+    for word in words:
+        if not _marks(word, kept[-1] if kept else words[-1]):
+            kept.append(word)
+    return kept
+
+
+def _phrases(words: list[Word]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for word, after in zip(words, [*words[1:], None], strict=True):
+        is_figure = bool(_FIGURE.fullmatch(word.text))
+        joint = _joint(phrases[-1], word, is_figure, after) if phrases else None
+        if joint is None:
+            phrases.append(Phrase(word.text, word.left, word.right, [word], is_figure))
+            continue
+        phrase = phrases[-1]
+        phrase.text, phrase.right = phrase.text + joint + word.text, word.right
+        phrase.words.append(word)
+        phrase.is_figure = len(phrase.words) < 8 and bool(_FIGURE.fullmatch(phrase.text))
+    for phrase in phrases:
+        phrase.is_figure = phrase.is_figure and not _HEADING.fullmatch(phrase.text)
+    return phrases
+
+
+def _joint(phrase: Phrase, word: Word, is_figure: bool, after: Word | None) -> str | None:
+    """What goes between a phrase and the next word, or None if that word begins another."""
+    height, gap = word.top - word.bottom, word.left - phrase.right
+    is_close = gap < SPACE * height
+    if phrase.is_figure:
+        if word.text in _CLOSES and gap < height and not _HEADING.fullmatch(phrase.text):
+            return ""
+        if word.text == "€" and is_close and (not after or after.left - word.right > gap):
+            return ""
+        if is_figure:
+            is_grouped = _GROUPED.fullmatch(phrase.text) and _GROUP.fullmatch(word.text)
+            is_sign = is_close and phrase.text in ("-", "−", "–") and word.text[0].isdigit()
+            return "" if is_sign else " " if is_close and is_grouped else None
+        if _OPENS.fullmatch(word.text):
+            return None
+    elif (is_figure or word.text == "(") and _OPENS.fullmatch(phrase.text):
+        return ""
+    if is_close:
+        return " " if gap > height / 20 or word.source == phrase.words[-1].source else ""
+    character_width = (word.right - word.left) / (len(word.text) or 1)
+    is_typed = gap < WIDEST_SPACE * height and abs(gap - character_width) < gap / 20
+    return " " if is_typed else None

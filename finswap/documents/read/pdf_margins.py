@@ -1,0 +1,75 @@
+"""What stands at the top and the foot of a PDF's pages, and so in the way of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from finswap.documents.read.pdf_lines import Line
+
+EDGE_LINES = 3
+_FOLIO = re.compile(  # such as `12`, `- 12 -`, `F-3` or `Page 3 of 9`
+    r"(?:page\ )? [-–—\ ]* (?:[a-z]-)? \d{1,3} (?:\ ?(?:of|/)\ ?\d+)? [-–—\ ]*"
+    r"| (?:table\ of\ )? contents | index",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PAGE_NUMBER = re.compile(r"^\d{1,3}\b|\b\d{1,3}(?: ?(?:of|/) ?\d+)?$")
+_TITLE = re.compile(r"(?i)statements? of|balance sheet|thousands|millions")
+
+
+class Margins:
+    """Knows the running heads and feet: lines at the edge of many pages."""
+
+    def __init__(self, pages: Sequence[list[Line]]) -> None:
+        edges = [lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:] for lines in pages]
+        counts = Counter(key for edge in edges for key in set(map(_key, edge)))
+        often = 2 if len(pages) < 4 else max(3, len(pages) / 10)
+        self._running = {
+            id(line)
+            for edge in edges
+            for line in edge
+            if counts[_key(line)] >= often
+            and len(line.figures) < 2
+            and not _TITLE.search(line.text)
+        }
+
+    def holds(self, line: Line) -> bool:
+        return id(line) in self._running
+
+
+def _key(line: Line) -> tuple[str, int]:
+    return _PAGE_NUMBER.sub("", line.text), round(line.bottom / 30)
+
+
+def trim(pages: Sequence[list[Line]]) -> list[Line]:
+    """Takes out the page numbers. Returns the lines that a page break cut, which it takes too."""
+    for lines in pages:
+        for end, inner in ((-1, -2), (0, 1), (0, 1)):
+            if lines and _is_folio(lines[end], lines[inner] if len(lines) > 1 else None):
+                del lines[end]
+    return [
+        lines.pop()
+        for lines, overleaf in pairwise(pages)
+        if lines and overleaf and _is_cut(lines[-1], overleaf[0])
+    ]
+
+
+def _is_folio(line: Line, neighbour: Line | None) -> bool:
+    if len(line.phrases) > 1 and len(line.text) < 8 and all(p.is_figure for p in line.phrases):
+        return False
+    if not _FOLIO.fullmatch(line.text):
+        return False
+    if not (line.figures and neighbour and neighbour.figures):
+        return True
+    is_near = abs(line.bottom - neighbour.bottom) < 2 * line.height
+    return not (is_near and abs(line.right - neighbour.right) < line.height)  # else it is a total
+
+
+def _is_cut(line: Line, again: Line) -> bool:
+    """Some browsers print the top of a row that does not fit, and all of it on the next page."""
+    if not again.figures or abs(line.right - again.right) > line.height:
+        return False
+    if re.findall(r"\d", line.text) != re.findall(r"\d", again.text):
+        return False
+    whole = iter(again.text)
+    return line.text[0].isalpha() and all(sign in whole for sign in line.text.replace(" ", ""))
