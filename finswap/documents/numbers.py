@@ -104,7 +104,10 @@ _PROSE = {
 _PLAIN_CELL = re.compile(r"[0-9]{1,3}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,6})?(?<!^0,[0-9]{3})")
 _DIGIT = re.compile("[0-9]")
 _NIL = re.compile(rf"(?:{MARK} ?)?(?:[-−–—―‒]{{1,3}}|(?i:nil))(?: ?(?:%|{MARK}))?")
-_TELLING = re.compile(r"(?<![\w.,])[0-9]++(?:[.,][0-9]++)++")
+_TELLING = re.compile(
+    r"(?P<dollar>(?<!R)[$£])?(?<![\w.,])(?P<digits>[0-9]++(?:[.,][0-9]++)++)(?P<percent> ?%)?"
+)
+_CONTINENTAL = re.compile(r"€|EUR|[Ee]uros?\b|DKK|BRL|R\$|IDR|TRY")
 
 
 def read_cell(text: str, style: Style = Style.POINT) -> Number | None:
@@ -143,20 +146,27 @@ def find_numbers(text: str, style: Style = Style.POINT) -> Iterator[Number]:
 
 
 def style_of(texts: Iterable[str]) -> Style:
-    """The style that more of a document's figures can only be in. `1.204` alone tells nothing."""
-    votes = dict.fromkeys(Style, 0)
-    doubtful = {".": 0, ",": 0}
+    """The style that more of a document's figures are in."""
+    for_comma = for_point = 0
+    lone_points = 0  # figures such as 1.204, which either style can read
+    is_continental = False
     for text in texts:
-        for digits in _TELLING.findall(text):
-            fitting = [style for style in Style if _AMOUNTS[style].fullmatch(digits)]
-            if len(fitting) == 1:
-                votes[fitting[0]] += 1
-            elif fitting:
-                doubtful[digits[-4]] += 1
+        is_continental = is_continental or bool(_CONTINENTAL.search(text))
+        for match in _TELLING.finditer(text):
+            as_point, as_comma = (_AMOUNTS[style].fullmatch(match["digits"]) for style in Style)
+            if not (as_point and as_comma):
+                for_point += 2 * bool(as_point)
+                for_comma += 2 * bool(as_comma)
+            elif match["dollar"] or match["percent"]:
+                continue  # rates and prices do have three decimal places
+            elif "," in match["digits"]:
+                for_point += 1
+            else:
+                lone_points += 1
     # Thousands are far commoner than three decimal places, so many of them outvote a few
-    # section numbers such as 4.1, or lists of notes such as 7,12.
-    for_comma = 2 * votes[Style.COMMA] + max(0, doubtful["."] - 2)
-    for_point = 2 * votes[Style.POINT] + doubtful[","]
+    # section numbers such as 4.1. One or two count only beside a currency that is written so.
+    if is_continental or lone_points > 2:
+        for_comma += lone_points
     return Style.COMMA if for_comma > for_point else Style.POINT
 
 

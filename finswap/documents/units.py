@@ -88,7 +88,7 @@ class Units(NamedTuple):
 def scale_of(word: str) -> int:
     """Of a word that `SCALE_WORD` matches, a letter such as `k`, or `'000`."""
     if "000" in word:
-        return 1000 ** word.count("000")
+        return 10**6 if word.count("000") == 2 else 10**3
     return _SCALES[word.lower().removesuffix("s")]
 
 

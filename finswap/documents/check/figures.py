@@ -4,33 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from finswap.documents.check.arithmetic import evaluate
-from finswap.documents.read.grid import UNIT
+from finswap.documents.check.expressions import balanced, compute, find_expressions
+from finswap.documents.check.mentions import Mention, find_mentions
+from finswap.documents.check.source import Currencies, Source, may_be_in, possible_scales
+from finswap.documents.numbers import Style, style_of
 
-_SCALES = {"k": 10**3, "th": 10**3, "m": 10**6, "b": 10**9, "tr": 10**12, "tn": 10**12}
-_AMOUNT = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<!\w)\.\d+"
-_SCALE = r"[ ]?(?i:thousand|million|billion|trillion|[mbt]n)\b|[kKmMbB]\b"
-_PERCENT = r"[ ]?(?:%|per[ ]?cent\b)"
-_FIGURE = re.compile(  # such as `-$5.2 billion`, `(10.0)%` or `USD 984`
-    rf"""(?: (?<![\w)%.]) (?P<minus>[-−]) )?  (?P<open>\()?
-    (?: (?:[$€£¥₹]|\b[A-Z]{{3}}) [ ]? | (?<![\w.]) )  # a currency, or else the start of a word
-    (?P<open2>\()?  (?P<minus2>(?<=[$€£¥₹])-)?  (?P<amount>{_AMOUNT})  (?P<close>\))?
-    (?P<scale>{_SCALE})?  (?P<percent>{_PERCENT})?""",
-    re.VERBOSE,
-)
-_OPERAND = rf"[-−(\[ ]{{0,12}}[$€£¥₹]?-?(?:{_AMOUNT})(?:{_SCALE})?%?(?: ?[)\]]){{0,12}}"
-_EXPRESSION = re.compile(rf"(?<![\w.,]){_OPERAND}(?: ?[-−–+*/×÷x] ?{_OPERAND})+")
-_LABELLED = re.compile(r"(?im)^\W{0,4}calculation:\** *(?=[^\n]*\d)([^=≈\n]+)")
-_PLAIN = str.maketrans("−–×x÷[]", "--**/()", "$€£¥₹")
+Status = Literal["found", "computed", "unsupported"]
 _CONSTANTS = {*range(13), 100, 365, 1000}  # to count periods or make a percentage
+_EQUALS = re.compile(r" ?[=≈][ ~*(]*")
+_DIGITS = re.compile(r"(?<![\w.,])\d++(?:[.,]\d++)*+")
 
 
 @dataclass(frozen=True)
 class Figure:
     text: str
-    status: Literal["found", "computed", "unsupported"]
+    status: Status
 
 
 @dataclass(frozen=True)
@@ -40,143 +31,134 @@ class Calculation:
     problem: str | None = None
 
 
-@dataclass(frozen=True)
-class _Number:
-    text: str
-    start: int
-    amount: Fraction  # unsigned, as written
-    step: Fraction  # of its last digit
-    scale: int | None
-    percent: bool
-    signs: tuple[int, ...]  # brackets may mean a loss, or nothing
+class _Result(NamedTuple):
+    """A calculation's value, in the units of its operands."""
+
+    span: range
+    value: Fraction
+    scales: set[int | None]  # None for a table that states none
+    currencies: Currencies
 
 
 def readable(value: float) -> str:
     return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:,.4f}".rstrip("0").rstrip(".")
 
 
-def _scale(word: str) -> int:
-    word = word.strip().lower()
-    return _SCALES.get(word[:2]) or _SCALES[word[0]]
+def check_figures(
+    answer: str, passages: Sequence[str], styles: Sequence[Style] | None = None
+) -> tuple[list[Figure], list[Calculation]]:
+    """`styles` has the style of each passage's document. Without it, the passages decide."""
+    styles = styles or [style_of(passages)] * len(passages)
+    source = Source(passages, styles)
+    # A model may copy a document's decimal commas or convert them, so both readings are tried.
+    tried = list(Style) if Style.COMMA in styles else [Style.POINT]
+    readings = [_check(answer, passages, source, style) for style in tried]
+    return min(readings, key=lambda one: sum(f.status == "unsupported" for f in one[0]))
 
 
-def _numbers(text: str) -> Iterator[_Number]:
-    for match in _FIGURE.finditer(text):
-        digits, shown = match["amount"].replace(",", "")[:1000], match[0]
-        opened = match["open"] or match["open2"]
-        bracketed = opened and (match["close"] or text.startswith(")", match.end()))
-        if not (opened and match["close"]):
-            shown = shown.replace("(", "").replace(")", "")
-        unless_minus = (1, -1) if bracketed else (1,)
-        yield _Number(
-            shown,
-            match.start("amount"),
-            Fraction(digits),
-            Fraction(1, 10 ** len(digits.partition(".")[2])),
-            _scale(match["scale"]) if match["scale"] else None,
-            bool(match["percent"]),
-            (-1,) if match["minus"] or match["minus2"] else unless_minus,
-        )
-
-
-class _Source:
-    def __init__(self, passages: Sequence[str]) -> None:
-        self._numbers: list[tuple[_Number, set[int]]] = []  # each with the units of its passage
-        for text in passages:
-            units = {_scale(unit or "k") for unit in UNIT.findall(text)}
-            self._numbers += [(number, units) for number in _numbers(text)]
-
-    def holds(self, figure: _Number, signed: bool = True) -> bool:
-        negative = signed and figure.signs == (-1,)
-        alike = ((n, units) for n, units in self._numbers if not negative or -1 in n.signs)
-        return any(_same_size(figure, number, units) for number, units in alike)
-
-
-def _same_size(figure: _Number, number: _Number, units: set[int]) -> bool:
-    """A bare number in the source is in the unit that its passage states, or in any if none."""
-    if figure.percent or number.percent:
-        marked = figure.scale or number.scale or re.search("[$€£¥₹]", figure.text + number.text)
-        return figure.amount == number.amount and not marked
-    if not figure.scale and figure.amount == number.amount:
-        return True
-    guessed = {10**3, 10**6, 10**9} if figure.scale else set()
-    scales = {number.scale} if number.scale else {1, *(units or guessed)}
-    return any(figure.amount * (figure.scale or 1) == number.amount * scale for scale in scales)
-
-
-def _expressions(text: str) -> Iterator[tuple[int, int]]:
-    """Dates and ranges look like sums, so an unlabelled one needs spaces or an equals sign."""
-    labelled = []
-    for match in _LABELLED.finditer(text):
-        if not re.search("[A-Za-z]{2}", re.sub(_SCALE, "", match[1])):  # words are not arithmetic
-            labelled.append(match.span(1))
-    yield from labelled
-    for match in _EXPRESSION.finditer(text):
-        stated = re.match(r" ?[=≈]", text[match.end() :])
-        spaced = re.search(r"[+*×÷]|\S [-−/x] ", match[0])
-        years = re.fullmatch(r"[ (]*(?:19|20)\d\d ?[-–/] ?(?:19|20)?\d\d[ )]*", match[0])
-        is_labelled = any(start <= match.end() <= end for start, end in labelled)
-        if (stated or (spaced and not years)) and not is_labelled:
-            yield match.span()
-
-
-def _computed(expression: str) -> Fraction:
-    def plain(match: re.Match[str]) -> str:
-        amount = match[1].replace(",", "")
-        if match[2]:
-            return f"({amount}*{_scale(match[2])})"
-        return f"({amount}/100)" if match[3] else amount
-
-    return evaluate(re.sub(rf"({_AMOUNT})({_SCALE})?(%)?", plain, expression).translate(_PLAIN))
-
-
-def _balanced(expression: str) -> str:
-    """Without a list's dash, a full stop, or a bracket that belongs to the sentence."""
-    expression = expression.strip().removeprefix("- ").rstrip(". ")
-    spare = expression.count("(") - expression.count(")")
-    if abs(spare) == 1:
-        return expression.removeprefix("(") if spare > 0 else expression.removesuffix(")")
-    return expression
-
-
-def _rounds_to(figure: _Number, value: Fraction) -> bool:
-    if figure.signs == (-1,) and value > 0:
-        return False
-    size = abs(value)
-    sizes = {size, size / (figure.scale or 1), size * (100 if figure.percent else 1)}
-    return any(abs(one - figure.amount) <= figure.step / 2 for one in sizes)
-
-
-def check_figures(answer: str, passages: Sequence[str]) -> tuple[list[Figure], list[Calculation]]:
-    answer = re.sub(r"(?m)^ *\d{1,2}[.)](?= )", lambda item: " " * len(item[0]), answer)  # a list
-    source, spans = _Source(passages), sorted(_expressions(answer))
-    calculations, values, stated = [], {}, {}
-    for start, end in spans:
-        expression = _balanced(answer[start:end])
+def _check(
+    answer: str, passages: Sequence[str], source: Source, style: Style
+) -> tuple[list[Figure], list[Calculation]]:
+    mentions = list(find_mentions(answer, style))
+    calculations, results = [], []
+    operands: dict[int, Mention] = {}  # by where each starts
+    for start, end in sorted(find_expressions(answer)):
+        own = _as_operands([one for one in mentions if start < one.end and one.start < end], answer)
+        operands |= {operand.start: operand for operand in own}
+        expression = balanced(answer[start:end])
         try:
-            value = _computed(expression)
+            value = compute(expression, style)
             calculations.append(Calculation(expression, float(value)))
         except (ValueError, OverflowError) as error:
             calculations.append(Calculation(expression, None, f"Not computed: {error}."))
             continue
-        values[start, end] = value
-        if result := re.compile(r" ?[=≈][ ~($€£¥₹−-]*(?=\.?\d)").match(answer, end):
-            stated[result.end()] = value
-    figures = []
-    for number in _numbers(answer):
-        operand = any(start <= number.start < end for start, end in spans)
-        status: Literal["found", "computed", "unsupported"] = "unsupported"
-        if number.start in stated and not operand:  # a wrong result is wrong, wherever it stands
-            status = "computed" if _rounds_to(number, stated[number.start]) else status
-        elif source.holds(number, signed=not operand):
-            status = "found"
-        elif operand and number.amount in _CONSTANTS and not number.percent:
-            continue
-        elif any(
-            _rounds_to(number, value)
-            for (start, end), value in values.items()
-            if not start <= number.start < end
-        ):
-            status = "computed"
-        figures.append(Figure(number.text, status))
-    return list(dict.fromkeys(figures)), calculations
+        results.append(_result(range(start, end), value, own, source))
+    figures = dict(_unreadable(answer, mentions, passages))
+    for mention in mentions:
+        is_operand = mention.start in operands
+        mention = operands.get(mention.start, mention)
+        if status := _status(mention, is_operand, answer, source, results):
+            figures[mention.start] = Figure(mention.text, status)
+    return list(dict.fromkeys(figures[start] for start in sorted(figures))), calculations
+
+
+def _as_operands(mentions: list[Mention], answer: str) -> list[Mention]:
+    """In a calculation all are amounts, but for a year that is taken from a year."""
+    years = set()
+    for first, second in pairwise(mentions):
+        between = answer[first.end : second.start].strip()
+        if first.role == second.role == "year" and between in ("-", "−", "–"):
+            years |= {first.start, second.start}
+    return [one if one.start in years else one._replace(role=None) for one in mentions]
+
+
+def _result(span: range, value: Fraction, operands: list[Mention], source: Source) -> _Result:
+    amounts = [one for one in operands if not one.number.percent and not _is_constant(one)]
+    matches = [match for one in amounts or operands for match in source.matches(one, True)]
+    scales = {printed.scale for printed, _ in matches if not printed.mention.number.percent}
+    if any(one.number.scale for one in operands):
+        scales = {1}
+    currencies = frozenset().union(*(currencies for _, currencies in matches))
+    return _Result(span, value, scales or {None}, currencies)
+
+
+def _is_constant(operand: Mention) -> bool:
+    number = operand.number
+    return number.amount in _CONSTANTS and not (number.percent or number.scale or number.mark)
+
+
+def _status(
+    mention: Mention, is_operand: bool, answer: str, source: Source, results: list[_Result]
+) -> Status | None:
+    """None for a constant in a calculation, which needs no source."""
+    stated = [one for one in results if _EQUALS.fullmatch(answer, one.span.stop, mention.start)]
+    if stated and not is_operand:  # a wrong result is wrong, wherever else it stands
+        return "computed" if _rounds_to(mention, stated[0], False) else "unsupported"
+    if source.matches(mention, is_operand):
+        return "found"
+    if is_operand and _is_constant(mention):
+        return None
+    others = (result for result in results if mention.end - 1 not in result.span)
+    if mention.role in (None, "year") and any(_rounds_to(mention, o, is_operand) for o in others):
+        return "computed"
+    return "unsupported"
+
+
+def _rounds_to(mention: Mention, result: _Result, is_operand: bool) -> bool:
+    number, size = mention.number, abs(result.value)
+    if not is_operand and not _has_sign_of(mention, result.value):
+        return False
+    if number.percent:
+        sizes = {size, size * 100}
+    else:
+        scales = {scale for scale in result.scales if scale}
+        if None in result.scales:
+            scales.update(possible_scales(number.scale))
+        sizes = {size * scale / (number.scale or 1) for scale in scales}
+        if not number.scale:
+            sizes.add(size)
+    step = Fraction(10) ** int(number.amount.as_tuple().exponent)
+    is_near = any(abs(one - Fraction(number.amount)) <= step / 2 for one in sizes)
+    return is_near and may_be_in(mention, result.currencies)
+
+
+def _has_sign_of(mention: Mention, value: Fraction) -> bool:
+    """A fall may be worked out either way round, so only a printed minus rules out a plus."""
+    if mention.sign is None or not value:
+        return True
+    if value > 0:
+        return mention.sign >= 0
+    is_outlay = mention.wording.level == "cost" and not mention.wording.change
+    is_size = mention.wording.is_negative or (is_outlay and not mention.number.percent)
+    return mention.sign < 0 or (mention.sign == 0 and is_size)
+
+
+def _unreadable(
+    answer: str, mentions: list[Mention], passages: Sequence[str]
+) -> Iterator[tuple[int, Figure]]:
+    """What is no figure in any style, such as `1,20,4` or `31.12.2024`, must be copied exactly."""
+    read = {at for mention in mentions for at in range(mention.start, mention.end)}
+    held = {digits for passage in passages for digits in _DIGITS.findall(passage)}
+    for digits in _DIGITS.finditer(answer):
+        if digits.start() not in read and len(digits[0]) > 2:
+            yield digits.start(), Figure(digits[0], "found" if digits[0] in held else "unsupported")
