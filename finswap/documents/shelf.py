@@ -15,21 +15,40 @@ from cachetools import TTLCache
 from engine.core.errors import RequestError
 from engine.core.inputs import checked_text
 from finswap.documents.document import Document
-from finswap.documents.read.pdf import MAX_CHARACTERS
+from finswap.documents.read.isolation import in_child
+from finswap.documents.read.limits import MAX_CHARACTERS
 from finswap.documents.read.reading import file_bytes, read_document
 from finswap.documents.search import Index
 
-T = TypeVar("T", Document, Index)
+Reading = Document | str  # or the sentence that says why it cannot be read
+T = TypeVar("T", Reading, Index)
 KEEP_SECONDS = 3600
 MAX_FILES = 20
 PASTED = "Pasted text"
+PIECE_BYTES, FACT_BYTES = 200, 800  # less their text
 
 
-def _size_bytes(kept: Document | Index) -> int:
+def _size_bytes(kept: Reading | Index) -> int:
     """An estimate, on the high side. An index counts its documents, which it keeps alive."""
+    if isinstance(kept, str):
+        return 1000 + len(kept)
     if isinstance(kept, Index):
-        return 20_000 + 2 * sum(map(_size_bytes, kept.documents))
-    return 1000 + sum(200 + 3 * len(piece.text) for piece in kept.pieces)
+        return 20_000 + sum(_size_bytes(d) + _text_bytes(d) for d in kept.documents)
+    rows = {(fact.table.number, fact.row): fact for fact in kept.filing.facts}
+    row_bytes = sum(2 * len(fact.line) + 2 * len(fact.label) for fact in rows.values())
+    return _text_bytes(kept) + FACT_BYTES * len(kept.filing.facts) + row_bytes
+
+
+def _text_bytes(document: Document) -> int:
+    return 1000 + sum(PIECE_BYTES + 3 * len(piece.text) for piece in document.pieces)
+
+
+def _read(name: str, data: bytes) -> Reading:
+    """A refusal is kept too, or a file that stalls its reader would do so for every question."""
+    try:
+        return in_child(name, partial(read_document, name, data))
+    except RequestError as refusal:
+        return str(refusal)
 
 
 class Shelf:
@@ -56,7 +75,9 @@ class Shelf:
             try:
                 data = fetch()
                 key = visitor, name, hashlib.sha256(data).digest()
-                document = self._once(key, partial(read_document, name, data))
+                document = self._once(key, partial(_read, name, data))
+                if isinstance(document, str):
+                    raise RequestError(document)
                 total = characters + sum(len(piece.text) for piece in document.pieces)
                 if total > MAX_CHARACTERS:
                     limit = f"{MAX_CHARACTERS:,} characters"

@@ -9,7 +9,8 @@ from pypdfium2 import raw
 
 from engine.core.errors import RequestError
 from finswap.documents.cells import Content, Grid
-from finswap.documents.read.ligatures import ligature_at as ligature_at  # its released path
+from finswap.documents.read.ligatures import ligature_at
+from finswap.documents.read.limits import MAX_CHARACTERS, MAX_PAGES, check_size
 from finswap.documents.read.pdf_glyphs import Glyphs
 from finswap.documents.read.pdf_lines import printed_lines
 from finswap.documents.read.pdf_margins import Margins, trim
@@ -18,8 +19,7 @@ from finswap.documents.read.pdf_tables import find_tables
 from finswap.documents.read.pdf_text import page_texts
 from finswap.documents.read.pdf_words import Page, read_page
 
-MAX_PAGES = 1000
-MAX_CHARACTERS = 8_000_000
+__all__ = ["MAX_CHARACTERS", "MAX_PAGES", "check_size", "ligature_at", "pdf_content", "pdf_pages"]
 _PDFIUM = threading.Lock()  # the library is not safe in threads
 
 
@@ -38,13 +38,6 @@ def pdf_content(name: str, data: bytes) -> Content:
 
 def pdf_pages(name: str, data: bytes) -> list[str]:
     return list(pdf_content(name, data).pages)
-
-
-def check_size(name: str, pages: int, characters: int = 0) -> None:
-    if pages > MAX_PAGES:
-        raise RequestError(f"'{name}' has {pages:,} pages, over the limit of {MAX_PAGES:,}.")
-    if characters > MAX_CHARACTERS:
-        raise RequestError(f"'{name}' is over the limit of {MAX_CHARACTERS:,} characters of text.")
 
 
 def _read(name: str, data: bytes) -> list[Page]:

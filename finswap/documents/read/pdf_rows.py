@@ -1,8 +1,9 @@
 """From a PDF table's lines to its rows: each figure in its column, and each label made whole."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from statistics import median
 
@@ -12,9 +13,9 @@ from finswap.documents.read.pdf_glyphs import turned
 from finswap.documents.read.pdf_lines import Line, Phrase
 from finswap.documents.read.pdf_tables import Table, split_head
 
-LABEL_LINES = 6
+LABEL_LINES = 8
 _UNFINISHED = re.compile(  # such as `Net income attributable to`
-    r"(?:[,;&/(–—-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|before|net\ of|per))$",
+    r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|before|net\ of|per))$",
     re.VERBOSE | re.IGNORECASE,
 )
 _RUNS_ON = re.compile(r"\(?[a-z](?![A-Z.)])|\(Notes? |\$ ?\d")  # but not `iPhone` or `(a)`
@@ -45,7 +46,7 @@ def lay_out_table(table: Table) -> Layout:
         for line, (label, headings), ranges in zip(table.head, parts, covered, strict=True)
     ]
     entries = [_entry(line, columns) for line in table.body]
-    return Layout(head, list(_unwrapped(entries, columns[0].left)), len(columns))
+    return Layout(head, _unwrapped(entries, columns[0].left), len(columns))
 
 
 def as_row(entry: Entry) -> Row:
@@ -85,50 +86,71 @@ def _is_label(phrase: Phrase, line: Line, edge: float) -> bool:
     return phrase is line.phrases[0] or phrase.right < edge
 
 
-def _unwrapped(entries: list[Entry], edge: float) -> Iterator[Entry]:
-    steps = [_step(a, b) for a, b in pairwise(entries) if b.cells and a.cells and b.label]
+def _unwrapped(entries: list[Entry], edge: float) -> list[Entry]:
+    """Joins by the words first, which is surer, and then by the lines' lengths and spacing."""
+    steps = [_step(a, b) for a, b in pairwise(entries) if a.cells and b.cells and b.label]
     row_step = median(steps) if steps else 0
-    row = entries[0]
-    for above, entry, after in zip(entries, entries[1:], [*entries[2:], None], strict=False):
+    entries = _joined(entries, lambda row, entry, _: _is_centred(row, entry))
+    entries = _joined(entries, lambda row, entry, _: _runs_on(row, entry))
+    return _joined(entries, partial(_overflows, edge=edge, row_step=row_step))
+
+
+def _joined(entries: list[Entry], wraps: Callable[[Entry, Entry, Entry], bool]) -> list[Entry]:
+    rows = entries[:1]
+    for entry, after in zip(entries[1:], entries[2:] + entries[-1:], strict=False):
+        row = rows[-1]
         may_join = not (row.cells and entry.cells) and len(row.lines) < LABEL_LINES
-        if may_join and _wraps(row, above, entry, after, edge, row_step):
-            row = Entry(row.lines + entry.lines, row.label + entry.label, row.cells + entry.cells)
+        if (
+            may_join
+            and _step(row, entry) < 1.7 * entry.lines[0].height
+            and wraps(row, entry, after)
+        ):
+            rows[-1] = Entry(
+                row.lines + entry.lines, row.label + entry.label, row.cells + entry.cells
+            )
         else:
-            yield row
-            row = entry
-    yield row
+            rows.append(entry)
+    return rows
 
 
 def _step(upper: Entry, lower: Entry) -> float:
-    return abs(upper.lines[0].bottom - lower.lines[0].bottom)
+    above, below = upper.lines[-1], lower.lines[0]
+    return above.bottom - below.bottom if above.page is below.page else 1.5 * below.height
 
 
-def _wraps(
-    row: Entry, above: Entry, entry: Entry, after: Entry | None, edge: float, row_step: float
-) -> bool:
-    """Whether `entry` is more of `row`, whose last line is `above`."""
-    height, step = entry.lines[0].height, _step(above, entry)
-    is_overleaf = above.lines[0].page is not entry.lines[0].page
-    if not (above.label and entry.label):
-        # Figures may be centred beside two lines of label, or stand on a line below it.
-        if entry.label or not row.label:
-            return step < 0.8 * height
-        return step < 0.8 * height or (step < 1.6 * height and not row.label[-1].text.endswith(":"))
-    end, start = above.label[-1], entry.label[0]
-    if step > 1.7 * height and not is_overleaf:
+def _is_centred(row: Entry, entry: Entry) -> bool:
+    """Figures may stand halfway between two lines of their label."""
+    return _step(row, entry) < 0.75 * entry.lines[0].height
+
+
+def _runs_on(row: Entry, entry: Entry) -> bool:
+    if not row.label or row.label[-1].text.endswith(":"):
         return False
+    end = row.label[-1].text
+    if not entry.label:
+        return True  # the figures are a line below their label
+    start = entry.label[0].text
+    if _UNFINISHED.search(end[-12:]):
+        return not row.cells or end[-1].isalpha() or not start[0].isupper()
+    return bool(_RUNS_ON.match(start)) and not row.label[0].text[0].islower()
+
+
+def _overflows(row: Entry, entry: Entry, after: Entry, edge: float, row_step: float) -> bool:
+    """Whether `entry` has a line to itself only because `row` had no room for it."""
+    if not (row.label and entry.label):
+        return False
+    end, start, height = row.label[-1], entry.label[0], entry.lines[0].height
+    first_word = start.text.partition(" ")[0]
+    needed = (len(first_word) + 1) * (start.right - start.left) / len(start.text)
+    is_padded = row_step > 1.12 * height  # between rows, though not between a label's lines
+    is_tight = _step(row, entry) < 0.94 * row_step
     if end.text.endswith(":"):
-        return not row.cells and start.text[0].isdigit() and step < 0.93 * row_step
-    if _UNFINISHED.search(end.text[-12:]) and not end.text.endswith(("—", "–")):
-        return not row.cells or end.text[-1].isalpha() or not start.text[0].isupper()
-    if _RUNS_ON.match(start.text) and not row.label[0].text[0].islower():
-        return True
-    first_word = start.words[0]
-    is_full = end.right + height + first_word.right - first_word.left > edge - 3 * height
-    if not is_full or is_overleaf or start.left < above.label[0].left - 1:
+        return not row.cells and first_word[0].isdigit()  # `par value:` and `900 shares issued`
+    slack = 6 if is_padded else 3
+    if end.right + needed < edge - slack * height or start.left < row.label[0].left - 1:
         return False
-    if row_step > 1.2 * height or row.cells:  # rows are padded, and the lines of a label are not
-        return step < 0.93 * row_step
-    is_indented = start.left > above.label[0].left + 1
-    has_sibling = bool(after and after.label and abs(after.label[0].left - start.left) < 1)
-    return not (has_sibling and is_indented) and (is_indented or not start.text[0].isalpha())
+    if is_padded or row.cells:
+        return is_tight
+    if start.left > row.label[0].left + 1:  # a hanging line, unless it is the first of a section
+        return after is entry or not after.label or abs(after.label[0].left - start.left) > 1
+    return not first_word[0].isalpha()

@@ -1,14 +1,15 @@
 """A file's bytes, or pasted text, to a document; or a sentence on why it cannot be read."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from engine.core.encoding import WORLD, decode_text
 from engine.core.errors import RequestError
+from finswap.documents.cells import Content
 from finswap.documents.document import Document
-from finswap.documents.read.html import html_pages
 from finswap.documents.read.layout import lay_out
-from finswap.documents.read.pdf import check_size, ligature_at, pdf_pages
+from finswap.documents.read.ligatures import with_ligatures
+from finswap.documents.read.limits import check_size
 
 MAX_BYTES = 50_000_000
 SUFFIXES = (".pdf", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text", "")
@@ -27,6 +28,19 @@ def file_bytes(path: Path) -> bytes:
 
 
 def read_document(name: str, data: bytes) -> Document:
+    """Reads it in this process. A server calls this through `isolation.in_child`."""
+    suffix = _format(name, data)
+    content = _content(name, data, suffix)
+    check_size(name, len(content.pages), sum(map(len, content.pages)))
+    document = lay_out(name, content.pages)
+    if not document.pieces:
+        cause = " It is probably scanned; run OCR on it first." if suffix == ".pdf" else ""
+        raise RequestError(f"'{name}' has no text.{cause}")
+    return document
+
+
+def _format(name: str, data: bytes) -> str:
+    """The suffix to read it by."""
     suffix, is_pdf = Path(name).suffix.lower(), b"%PDF-" in data[:1024].lstrip()[:16]
     if not data:
         raise RequestError(f"'{name}' is empty.")
@@ -36,26 +50,31 @@ def read_document(name: str, data: bytes) -> Document:
         raise RequestError(f"'{name}' has an unsupported extension. Use PDF, HTML, .md or .txt.")
     if suffix == ".pdf" and b"%PDF-" not in data[:1024]:
         raise RequestError(f"'{name}' is not a PDF, whatever its extension says.")
-    if is_pdf or suffix == ".pdf":
-        pages = pdf_pages(name, data)
-    else:
-        text = _decoded(name, data)
-        is_html = "htm" in suffix or (text.lstrip()[:1] == "<" and _HTML.search(text, 0, 20_000))
-        pages = html_pages(text) if is_html and text.strip() else text.rstrip().split("\f")
-    check_size(name, len(pages), sum(map(len, pages)))
-    document = lay_out(name, pages)
-    if not document.pieces:
-        cause = " It is probably scanned; run OCR on it first." if is_pdf else ""
-        raise RequestError(f"'{name}' has no text.{cause}")
-    return document
+    return ".pdf" if is_pdf else suffix
+
+
+def _content(name: str, data: bytes, suffix: str) -> Content:
+    """Each file has a process to itself, which would be slow to start if it loaded every reader."""
+    if suffix == ".pdf":
+        from finswap.documents.read.pdf import pdf_content
+
+        return pdf_content(name, data)
+    text = _decoded(name, data)
+    is_html = "htm" in suffix or (text.lstrip()[:1] == "<" and _HTML.search(text, 0, 20_000))
+    if is_html and text.strip():
+        from finswap.documents.read.html import html_content
+
+        return html_content(text)
+    return Content(text.rstrip().split("\f"))
 
 
 def _decoded(name: str, data: bytes) -> str:
+    from engine.core.encoding import WORLD, decode_text
+
     try:
         text = decode_text(data, WORLD)
         if text.count("\0") > len(text) / 8:
             raise UnicodeError("binary data")
     except UnicodeError:
         raise RequestError(f"'{name}' is not text, whatever its extension says.") from None
-    # Some tools copy a PDF's ligatures as NUL.
-    return re.sub("\0", lambda nul: ligature_at(text, nul.start()), text)
+    return with_ligatures(text)  # some tools copy a PDF's ligatures as NUL
