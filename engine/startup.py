@@ -6,10 +6,11 @@ import threading
 from contextlib import suppress
 
 from engine.catalog import Catalog, Entry
-from engine.core.errors import FinSwapError, readable_size
+from engine.core.errors import FinSwapError, RequestError, readable_size
 from engine.core.request import Run
 from engine.inference import InferenceEngine
 from engine.platform.machine import ram_bytes
+from engine.platform.matchers import grammar_tokenizer
 from engine.platform.preload import hide_progress_bars
 from engine.service import Service
 from engine.service.leases import Leases
@@ -32,20 +33,31 @@ def start_service(catalog: Catalog, engine: InferenceEngine, gpu_function: Run) 
     memory, free = readable_size(ram_bytes()), readable_size(shutil.disk_usage(disk).free)
     log.info("%s, %s; %s of RAM, %s of free disk", machine.device, machine.precision, memory, free)
 
+    formula_writers = [catalog.find(catalog.formulas)] if catalog.formulas else []
+
     def warm_up() -> None:
         service.start(lambda default: service.load(default, engine.place))
-        for entry in catalog.family(service.entry(None)):
+        for entry in catalog.family(service.entry(None)) + formula_writers:
             service.prepare(entry)
 
-    def place(model: LocalModel) -> None:
-        engine.make_resident(model.base, model.adapter)
+    def place(model: LocalModel, beside: bool = False) -> None:
+        engine.make_resident(model.base, model.adapter, beside)
         leases.resident = {*leases.resident, model.base, model.adapter or model.base}
+        with suppress(RequestError):  # a request with a grammar will be told why
+            grammar_tokenizer(model.base)  # before any fork, so that no lease pays for it
+
+    def place_if_it_fits(model: LocalModel) -> None:
+        if sum(base.memory_bytes for base in {*engine.loaded, model.base}) <= machine.memory_bytes:
+            place(model, beside=True)
 
     def make_resident(default: Entry) -> None:
         service.load(default, place)
         for entry in catalog.family(default):
             with suppress(FinSwapError):  # the entry's state says why
                 service.load(entry, place)
+        for entry in formula_writers:
+            with suppress(FinSwapError):
+                service.load(entry, place_if_it_fits)
         engine.move_resident()
 
     def survey() -> None:

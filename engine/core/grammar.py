@@ -1,25 +1,38 @@
 """Compiles a grammar in llguidance's Lark syntax, or says what is wrong with it."""
 
 import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 
 from engine.core.errors import RequestError
+from engine.core.inputs import MAX_GRAMMAR_CHARACTERS
+from engine.core.lock import FairLock
 
+T = TypeVar("T")
+# llguidance recurses through a grammar's rules and brackets, with about 1 KB of stack for each
+# character at worst. Overflowing a usual 8 MB stack would end the process.
+STACK_BYTES = 4096 * MAX_GRAMMAR_CHARACTERS
+_STACK_SETTING = FairLock()  # the size of a new thread's stack is set for the whole process
 _LIMITS = LLParserLimits(verbose_errors=False)  # a verbose error holds the parser's whole state
 _DEAD_END = "NoExtensionBias"  # llguidance's name for it
 
 
 def check_syntax(grammar: str) -> None:
     """Refuse a grammar that no model could follow. This needs no tokenizer, so no download."""
-    failed, messages = LLMatcher.validate_grammar_with_warnings(_as_lark(grammar), limits=_LIMITS)
+    validate = LLMatcher.validate_grammar_with_warnings
+    failed, messages = _on_deep_stack(lambda: validate(_as_lark(grammar), limits=_LIMITS))
     if failed:
         raise _refusal(messages[0])
 
 
 def compile_grammar(grammar: str, tokenizer: LLTokenizer) -> LLMatcher:
     """A matcher at the start of a reply."""
-    matcher = LLMatcher(tokenizer, _as_lark(grammar), log_level=0, limits=_LIMITS)
+    lark = _as_lark(grammar)
+    matcher = _on_deep_stack(lambda: LLMatcher(tokenizer, lark, log_level=0, limits=_LIMITS))
     matcher.compute_bitmask()  # a grammar that matches nothing fails only here
     if matcher.is_error():
         raise _refusal(matcher.get_error())
@@ -31,6 +44,17 @@ def plain_fault(message: str) -> str:
     if message.startswith(_DEAD_END):
         return "no text can complete it"
     return " ".join(message.removesuffix("<non-verbose/>").split())[:200].rstrip(" ^.")
+
+
+def _on_deep_stack(work: Callable[[], T]) -> T:
+    with ThreadPoolExecutor(1) as thread:
+        with _STACK_SETTING.held():
+            usual_bytes = threading.stack_size(STACK_BYTES)
+            try:
+                result = thread.submit(work)
+            finally:
+                threading.stack_size(usual_bytes)
+        return result.result()
 
 
 def _refusal(message: str) -> RequestError:

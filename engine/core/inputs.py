@@ -12,7 +12,7 @@ from engine.core.errors import RequestError, TooLargeError
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_CONVERSATION_BYTES = 4_000_000
 MAX_MESSAGES = 2000
-MAX_GRAMMAR_CHARACTERS = 100_000
+MAX_GRAMMAR_CHARACTERS = 50_000
 MAX_ROWS = 50_000  # of a batch or a table
 ROLES = ("system", "user", "assistant", "tool")
 

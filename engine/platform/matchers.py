@@ -2,7 +2,7 @@
 
 Nothing of llguidance's can be pickled, so only a grammar's text crosses into the GPU function. The
 main process fills these caches before it asks for a lease, and a new worker inherits them. A warm
-worker that was forked earlier fills its own. No thread pool is used, since none survives a fork.
+worker that was forked earlier fills its own. No thread is kept, since none survives a fork.
 """
 
 from functools import lru_cache

@@ -6,6 +6,7 @@ from dataclasses import replace
 import torch
 
 from engine.core.request import Event, FinishReason, Prompt, Row
+from engine.platform.matchers import grammar_tokenizer
 from engine.platform.vocabulary import load_tokenizer
 from engine.worker.clock import Clock
 from engine.worker.labels import score_labels
@@ -24,9 +25,14 @@ class Writer:
 
     def __init__(self, row: Row, event: Event, clock: Clock) -> None:
         self._prompt, self._event, self._clock = row.prompt, event, clock
-        # A stop string would cut the text at a place where the grammar does not let it end.
-        stop_strings = () if row.options.grammar else row.prompt.stop_strings
-        self._stream = TextStream(load_tokenizer(row.base), stop_strings)
+        tokenizer = load_tokenizer(row.base)
+        if row.options.grammar:
+            # The text must be just what the grammar saw. So no stop string cuts it, and it follows
+            # a word, because some decoders drop a space at the start of a text.
+            word = grammar_tokenizer(row.base).greedy_tokenize("a")
+            self._stream = TextStream(tokenizer, after=word)
+        else:
+            self._stream = TextStream(tokenizer, row.prompt.stop_strings)
 
     def add(self, token: int, complete: bool = False) -> Event:
         """`complete` says that this token finished the row's grammar."""

@@ -1,5 +1,6 @@
 """Turns a reply's tokens into text as they come, up to the first stop string."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -14,11 +15,14 @@ KEPT = (THINK, END_THINK, "<tool_call>", "</tool_call>")  # control tokens that 
 class TextStream:
     """Its pieces join to what decoding all the tokens at once would give."""
 
-    def __init__(self, tokenizer: Any, stop_strings: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, tokenizer: Any, stop_strings: tuple[str, ...] = (), after: Sequence[int] = ()
+    ) -> None:
+        """The text is decoded as if it followed the tokens `after`."""
         self._tokenizer, self._stops = _native(tokenizer), stop_strings
         added = tokenizer.added_tokens_decoder.items()
         self._hidden = {token for token, one in added if one.special and one.content not in KEPT}
-        self._stream = decoders.DecodeStream()
+        self._stream = decoders.DecodeStream(list(after))
         self._pending: list[int] = []  # the stream holds these back, as they end inside a character
         self._held = ""  # may be the start of a stop string
         self.stopped = False

@@ -74,10 +74,16 @@ class Worker:
             _free_memory()
             raise failure
 
-    def make_resident(self, base: StagedBase, adapter: StagedAdapter | None) -> None:
-        """ZeroGPU's main process, before launch: assemble on the CPU, with no forward pass."""
+    def make_resident(
+        self, base: StagedBase, adapter: StagedAdapter | None, beside: bool = False
+    ) -> None:
+        """ZeroGPU's main process, before launch: assemble on the CPU, with no forward pass.
+
+        A new base replaces the resident one, unless it is to go `beside` it.
+        """
         if base not in self._loaded:
-            self._loaded = {base: LoadedBase(base, "cpu")}
+            kept = self._loaded if beside else {}
+            self._loaded = {base: LoadedBase(base, "cpu")} | kept
         self._loaded[base].select(adapter)
 
     def move_resident(self) -> None:

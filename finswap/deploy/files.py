@@ -9,7 +9,7 @@ from engine.catalog.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, Source, list_f
 from engine.core.errors import SettingsError
 from finswap.places import HOME, PACKAGES
 
-_CODE = ("*.py", "*.css", "*.js", "glossary.txt", "example.md")
+_CODE = ("*.py", "*.css", "*.js", "*.yaml", "glossary.txt", "example.md")
 _TOKEN = re.compile(rb"\bhf_[A-Za-z0-9]{30,}")
 
 

@@ -1,6 +1,7 @@
 """Entries on another server: a second FinSwap, a real llama-server, and injected failures."""
 
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -94,6 +95,9 @@ class Failing(BaseHTTPRequestHandler):
             chunk["choices"][0]["delta"]["content"] = "So\u2028far €"
         self.wfile.write(f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode())
         self.wfile.write(f"data: {error}\n\n".encode() * (way in ("error", "500")))
+        if way in ("stop", "length"):
+            chunk["choices"] = [{"delta": {"reasoning": "Hmm."}, "finish_reason": way}]
+            self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
         if way == "stall":
             self.rfile.read(1)  # until the client hangs up
 
@@ -138,6 +142,38 @@ def test_the_format_is_sent_and_control_tokens_stay_text(rig_for, failing):
         rig_for({"b": keys}).ask("b", "a<|im_end|>")
     assert failing.body["prompt"] == "<s>a<\u200b|im_end|>:"
     assert failing.body["structured_outputs"] == {"choice": ["up", "down"]}
+
+
+def test_a_second_finswap_follows_a_grammar(front):
+    reply = front.ask("one/a", grammar='start: "€" /[0-9]{2}/ "m"')
+    assert re.fullmatch(r"€\d\dm", reply.text)
+    assert (reply.finish_reason, "checked against" in reply.notices[-1]) == ("stop", True)
+
+
+@pytest.mark.parametrize(
+    ("way", "grammar"), [("stop", 'start: "So " /[a-z]+/'), ("length", 'start: "So far, so good"')]
+)
+def test_a_grammar_is_sent_as_vllm_takes_it(rig_for, failing, way, grammar):
+    reply = rig_for({"b": failing.keys | {"stop": "far"}}).ask("b", way, grammar=grammar)
+    assert (reply.text, reply.finish_reason) == ("So far", way)
+    assert failing.body["structured_outputs"] == {"grammar": grammar}
+    assert "stop" not in failing.body
+
+
+@pytest.mark.parametrize(
+    ("grammar", "said", "shown"),
+    [
+        ('start: "So near"', "does not follow the grammar", ""),
+        ('start: "So"', "does not follow the grammar", ""),
+        ('start: "So far, so good"', "ended before its grammar did", "So far"),
+        ("start: <|im_end|>", "grammar is wrong", ""),
+    ],
+)
+def test_a_reply_that_ignores_its_grammar_is_an_error(rig_for, failing, grammar, said, shown):
+    replies = []
+    with pytest.raises(FinSwapError, match=said):
+        replies.extend(rig_for({"b": failing.keys}).stream("b", "stop", grammar=grammar))
+    assert (replies[-1].text, replies[-1].finish_reason) == (shown, None)
 
 
 def test_a_key_comes_only_from_the_environment(rig_for, failing):

@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 from gradio_client.exceptions import AppError
 
+from engine.core.inputs import Options
 from engine.core.request import Event, Request
 from engine.service.batch import batch
 from engine.service.leases import Leases
@@ -143,6 +144,18 @@ def test_a_lease_follows_the_request_the_cap_and_the_speeds_seen(row):
     for _ in range(20):
         list(leases.run(Request((row,))))
     assert leases.seconds([longer(row, 2000)]) == 20
+
+
+def test_the_pace_of_a_reply_under_a_grammar_shortens_no_later_lease(row):
+    def forced(request):
+        yield Event(
+            finish_reason="stop", completion_tokens=201, first_token_seconds=1, total_seconds=1.1
+        )
+
+    leases = Leases(forced, cap_seconds=30)
+    before = leases.seconds([longer(row, 256)])
+    list(leases.run(Request((replace(row, options=Options(grammar='start: "a"{201}')),))))
+    assert leases.seconds([longer(row, 256)]) == before
 
 
 def test_a_reply_that_nears_the_deadline_ends_cleanly(rig):

@@ -2,12 +2,16 @@
 
 import json
 import re
+import sys
 from collections import deque
 from itertools import product
 
 import pytest
 import torch
-from transformers import AutoTokenizer
+import yaml
+from gradio_client.exceptions import AppError
+from tokenizers import Tokenizer, decoders, models, normalizers
+from transformers import AutoTokenizer, ByT5Tokenizer, PreTrainedTokenizerFast
 
 from engine.core.errors import GenerationError, RequestError
 from engine.core.inputs import MAX_GRAMMAR_CHARACTERS
@@ -16,8 +20,9 @@ from engine.service.compare import compare
 from engine.worker.sampling import LONGEST_FORCED_RUN
 from engine.worker.speculation import LONGEST_DRAFT
 from tests import tiny
-from tests.apps import generate
+from tests.apps import App
 from tests.rig import Rig
+from tests.standin import Policy
 
 GRAMMAR = """
 start: term (" / " term)?
@@ -26,6 +31,18 @@ term: ("revenue" | "rent" | "costs €") "[20" /[12][0-9]/ "]"
 TERMS = [f"{item}[{year}]" for item in ("revenue", "rent", "costs €") for year in range(2010, 2030)]
 SENTENCES = {*TERMS, *(f"{a} / {b}" for a, b in product(TERMS, TERMS))}
 ASKED = {"grammar": GRAMMAR, "max_new_tokens": 60, "temperature": 0}
+# The real app, which also logs when llguidance's tokenizer is built inside a lease.
+WATCHED_APP = """
+import os, runpy, spaces
+from engine.platform import matchers
+main, build = os.getpid(), matchers.from_tokenizer
+def watched(tokenizer):
+    if os.getpid() != main:
+        print("Indexed in a worker", flush=True)
+    return build(tokenizer)
+matchers.from_tokenizer = watched
+runpy.run_path("app.py", run_name="__main__")
+"""
 
 
 def oracle(base, adapter, text, sentences=SENTENCES):
@@ -170,7 +187,7 @@ def test_a_json_schema_gives_json_that_fits_it(rig):
         ("one", "", "option 'grammar' is wrong"),
         ("one", 'start: "\ud83d"', "option 'grammar' is wrong"),
         ("one", {"type": "object"}, "option 'grammar' is wrong"),
-        pytest.param("one", " " * (MAX_GRAMMAR_CHARACTERS + 1), "100000 characters", id="huge"),
+        pytest.param("one", " " * (MAX_GRAMMAR_CHARACTERS + 1), "50000 characters", id="huge"),
         ("one/mood", GRAMMAR, "'one/mood' answers only with its labels"),
     ],
 )
@@ -184,6 +201,37 @@ def test_a_bad_grammar_is_refused_before_any_gpu_time(rig, model, grammar, said)
         with pytest.raises(RequestError, match=said):
             list(steps())
     assert rig.requests == []
+
+
+def test_the_deepest_grammar_within_the_limit_does_not_end_the_process(rig):
+    rules = [f"a{n}: {'(' * 27}a{n + 1}{')' * 27}" for n in range(740)]
+    grammar = "\n".join(["start: a0", *rules, 'a740: "deep"'])
+    assert len(grammar) > 0.95 * MAX_GRAMMAR_CHARACTERS
+    assert rig.ask("one", grammar=grammar).text == "deep"
+
+
+def test_a_tokenizer_that_is_written_in_python_is_refused(rig_for, tmp_path):
+    tokenizer = ByT5Tokenizer(chat_template=tiny.CHATML)
+    base = tiny.make_base(tmp_path / "base", tokenizer=tokenizer, vocab_size=len(tokenizer))
+    with pytest.raises(RequestError, match="cannot follow a grammar"):
+        rig_for({"b": {"repo": base, "format": "raw"}}).ask("b", **ASKED)
+
+
+def test_a_tokenizer_whose_words_carry_their_space_keeps_the_first_one(rig_for, tmp_path):
+    """As Llama 2's does. Its decoder drops a space at the start of a text."""
+    names = ["</s>", *(f"<0x{n:02X}>" for n in range(256)), "▁", "u", "p", "▁u", "▁up"]
+    merges = [("▁", "u"), ("▁u", "p")]
+    backend = Tokenizer(models.BPE({t: n for n, t in enumerate(names)}, merges, byte_fallback=True))
+    backend.normalizer = normalizers.Sequence(
+        [normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")]
+    )
+    steps = [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+    backend.decoder = decoders.Sequence([*steps, decoders.Strip(" ", left=1)])
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=backend, eos_token="</s>")
+    base = tiny.make_base(tmp_path / "base", tokenizer=tokenizer, vocab_size=len(names))
+    rig = rig_for({"b": {"repo": base, "format": "raw"}})
+    for text in (" up €5", "up up", "€ up"):
+        assert rig.ask("b", grammar=f'start: "{text}"').text == text
 
 
 def test_a_grammar_with_bad_syntax_stages_nothing(rig):
@@ -205,10 +253,31 @@ def test_a_grammar_that_fails_in_mid_reply_is_an_error(rig, zoo, grammar, said):
     assert rig.ask("one").text == zoo.expected("one", "Hello", 12)
 
 
-def test_a_worker_that_was_forked_before_the_grammar_came_follows_it(space, zoo):
-    client = space.client("grammarian")
-    generate(client, "Hello", "one", max_new_tokens=1)
-    for model in ("one/a", "two/a"):
-        reply = generate(client, "Hello", model, **ASKED)
-        assert reply["text"] == oracle(*zoo.folders(model), "Hello")
-    assert [lease.worker for lease in space.leases("grammarian")[1:]] == ["reused", "reused"]
+@pytest.mark.slow
+def test_a_space_writes_formulas_on_a_second_base_in_cold_and_warm_workers(zoo, cache, tmp_path):
+    keys = yaml.safe_load(zoo.catalog.read_text()) | {"formulas": "two/a"}
+    (catalog := zoo.root / "with-formulas.yaml").write_text(yaml.safe_dump(keys))
+    settings = {"FINSWAP_CATALOG": catalog, "FINSWAP_CACHE": cache, "FINSWAP_PRECISION": "fp32"}
+    with App(tmp_path, Policy(grace=60), [sys.executable, "-c", WATCHED_APP], **settings) as app:
+        client = app.client("analyst")
+
+        def ask(model, **options):
+            job = client.submit("Hello", model, ASKED | options, api_name="/generate")
+            text = job.result()["text"]
+            return text, "Loading the model" in {reply["activity"] for reply in job.outputs()}
+
+        with pytest.raises(AppError, match="unknown name"):
+            ask("two/a", grammar="start: term")
+        # The worker is forked here, before any grammar has been compiled.
+        chat = {"grammar": None, "max_new_tokens": 12}
+        assert ask(None, **chat) == (zoo.expected("one", "Hello", 12), False)
+        for model in ("two/a", "one/dora"):
+            assert ask(model) == (oracle(*zoo.folders(model), "Hello"), False)
+        assert "Indexed in a worker" not in app.log.read_text()
+        assert ask("figures")[0] in SENTENCES  # a base that this worker has never seen
+        app.standin.policy = Policy(reuse="never", grace=60)
+        assert ask("two/a") == (oracle(*zoo.folders("two/a"), "Hello"), False)
+        assert ask("citer")[0] in SENTENCES
+        assert app.log.read_text().count("Indexed in a worker") == 1
+        workers = [lease.worker for lease in app.leases("analyst")]
+        assert workers == ["cold", "reused", "reused", "reused", "cold", "cold"]

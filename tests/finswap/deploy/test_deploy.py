@@ -10,8 +10,10 @@ import pytest
 from huggingface_hub import constants
 from typer.testing import CliRunner
 
+from engine import read_catalog
 from finswap import cli
 from finswap.deploy import space
+from finswap.deploy.files import app_files
 from finswap.deploy.rules import front_matter_faults, requirement_faults
 from tests.apps import ROOT, App, generate
 from tests.spaces_hub import SpacesHub
@@ -66,6 +68,20 @@ def test_an_update_changes_hardware_drops_old_code_and_shows_a_failed_build(spac
     assert ("engine/old.py" in spaces.files, "LICENSE" in spaces.files) == (False, True)
     spaces.refusal = 401
     assert "hf auth login" in deploy("space", "me/app", "--catalog", catalog)[1]
+
+
+def test_the_entry_that_writes_formulas_is_uploaded_with_its_catalog(spaces, catalog, tmp_path):
+    catalog.write_text(f"{catalog.read_text()}formulas: one/a\n")
+    assert deploy("space", "me/app", "--catalog", catalog)[0] == 0
+    (uploaded := tmp_path / "uploaded.yaml").write_bytes(spaces.files["catalog.yaml"])
+    assert read_catalog(uploaded).formulas == "one/a"
+    assert "adapters/a/adapter_model.safetensors" in spaces.files
+
+
+def test_every_data_file_of_the_app_is_uploaded(catalog):
+    files = [file for package in ("engine", "finswap") for file in (ROOT / package).rglob("*.*")]
+    data = {file for file in files if file.suffix not in ("", ".py", ".pyc", ".typed")}
+    assert data - set(app_files(read_catalog(catalog), catalog).values()) == set()
 
 
 def test_a_dry_run_lists_the_bundled_adapters_and_calls_nobody(spaces):
