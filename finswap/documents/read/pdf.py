@@ -14,6 +14,7 @@ from finswap.documents.read.limits import MAX_CHARACTERS, MAX_PAGES, check_size
 from finswap.documents.read.pdf_glyphs import Glyphs
 from finswap.documents.read.pdf_lines import printed_lines
 from finswap.documents.read.pdf_margins import Margins, trim
+from finswap.documents.read.pdf_regions import regions
 from finswap.documents.read.pdf_rows import as_row, lay_out_table
 from finswap.documents.read.pdf_tables import find_tables
 from finswap.documents.read.pdf_text import page_texts
@@ -25,7 +26,10 @@ _PDFIUM = threading.Lock()  # the library is not safe in threads
 
 def pdf_content(name: str, data: bytes) -> Content:
     pages = _read(name, data)
-    by_page = [printed_lines(page, page.words) for page in pages]
+    by_page = [
+        [line for words in regions(page.words) for line in printed_lines(page, words)]
+        for page in pages
+    ]
     cut = trim(by_page)
     tables = find_tables([line for lines in by_page for line in lines], Margins(by_page))
     layouts = [lay_out_table(table) for table in tables]

@@ -17,6 +17,7 @@ PERIOD = re.compile(  # such as `Three Months Ended`, `June 30,` or `Fiscal 2025
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MONTH = re.compile(r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b\.? \d")
 _NOTES = re.compile(r"(?i)notes?(?: no\.?)?")
 
 
@@ -29,26 +30,50 @@ def find_columns(lines: Iterable[Line]) -> list[Column]:
     """Figures that overlap from side to side are in one column."""
     rows = [line.figures for line in lines if line.figures]
     # A figure on its own may be centred over several columns, so it cannot join two of them.
-    columns = _merged(Column(f.left, f.right) for row in rows if len(row) > 1 for f in row)
+    columns = _merged((f.left, f.right) for row in rows if len(row) > 1 for f in row)
     lone = [row[0] for row in rows if len(row) == 1 and len(under(row[0], columns)) < 2]
-    return _merged([*columns, *(Column(figure.left, figure.right) for figure in lone)])
+    columns = _merged([*columns, *((figure.left, figure.right) for figure in lone)])
+    if all(len(row) < len(columns) for row in rows):
+        return _with_strays(columns, rows)
+    return columns
+
+
+def _with_strays(columns: list[Column], rows: list[list[Phrase]]) -> list[Column]:
+    """Dashes are often set beside their column, and so are figures that are narrow."""
+    filled: list[set[int]] = [set() for _ in columns]  # the rows in which each has a figure
+    has_digits = [False] * len(columns)
+    for number, row in enumerate(rows):
+        for figure in row:
+            column = nearest(figure, columns)
+            filled[column].add(number)
+            has_digits[column] |= any(map(str.isdigit, figure.text))
+    height = rows[0][0].words[0].top - rows[0][0].words[0].bottom
+    gaps = [after.left - before.right for before, after in pairwise(columns)]
+    joined: set[int] = set()
+    bridges = []
+    for gap, n in sorted((gap, n) for n, gap in enumerate(gaps)):
+        reach = height / 2 if has_digits[n] and has_digits[n + 1] else 4 * height
+        if gap < reach and not filled[n] & filled[n + 1] and not {n, n + 1} & joined:
+            bridges.append((columns[n].left, columns[n + 1].right))
+            joined |= {n, n + 1}
+    return _merged([*columns, *bridges])
 
 
 def with_words(columns: list[Column], lines: Iterable[Line]) -> list[Column]:
     """Adds the columns that hold no figure, but words such as `n/a` or `Monthly`."""
     phrases = (phrase for line in lines for phrase in line.phrases if not phrase.is_figure)
     free = [p for p in phrases if p.left > columns[0].right and not under(p, columns)]
-    return _merged([*columns, *(Column(phrase.left, phrase.right) for phrase in free)])
+    return _merged([*columns, *((p.left, p.right) for p in free if len(p.text) > 1)])
 
 
-def _merged(extents: Iterable[Column]) -> list[Column]:
-    columns: list[Column] = []
-    for extent in sorted(extents):
-        if not columns or extent.left >= columns[-1].right - 0.5:
-            columns.append(extent)
-        elif extent.right > columns[-1].right:
-            columns[-1] = Column(columns[-1].left, extent.right)
-    return columns
+def _merged(extents: Iterable[tuple[float, float]]) -> list[Column]:
+    merged: list[list[float]] = []
+    for left, right in sorted(extents):
+        if not merged or left >= merged[-1][1] - 0.5:
+            merged.append([left, right])
+        elif right > merged[-1][1]:
+            merged[-1][1] = right
+    return [Column(left, right) for left, right in merged]
 
 
 def under(phrase: Phrase, columns: Sequence[Column]) -> range:
@@ -132,8 +157,8 @@ def _centred(
     middle = (phrase.left + phrase.right) / 2
     own = columns[home]
     may_span = bool(below[home] and PERIOD.search(phrase.text))
-    is_flush = abs(phrase.right - own.right) < height / 2 and len(under(phrase, columns)) < 2
-    if len(free) == 1 or (is_flush and not may_span):
+    is_flush = abs(phrase.right - own.right) < height or not below[home]
+    if len(free) == 1 or (is_flush and len(under(phrase, columns)) < 2 and not may_span):
         return range(home, home + 1)
 
     def miss(run: range) -> float:
@@ -146,7 +171,14 @@ def _centred(
     least = min(map(miss, runs))
     close = [run for run in runs if miss(run) <= least + height / 2]
     if may_span:
-        distinct = [run for run in close if len({below[n] for n in run} - {""}) == len(run)]
-        return max(distinct or close[:1], key=len)
+        fitting = [run for run in close if _may_share(phrase.text, [below[n] for n in run])]
+        return max(fitting, key=len, default=range(home, home + 1))
     covered = set(under(phrase, columns))
     return min(close, key=lambda run: (not covered <= set(run), len(run)))
+
+
+def _may_share(heading: str, lower: list[str]) -> bool:
+    """Columns under one period differ from each other, and have no month of their own if it has."""
+    if _MONTH.search(heading) and any(map(_MONTH.search, lower)):
+        return False
+    return len(set(lower) - {""}) == len(lower)

@@ -8,6 +8,7 @@ from finswap.documents.read.pdf_words import MARK, Page, Word, is_mark
 
 SAME_LINE = 0.3  # between the middles of two words, in heights of the font
 SPACE, WIDEST_SPACE = 0.48, 0.66  # the widest is a typewriter's
+YEARS_APART = 12  # in one line of headings. `2040 1985` are figures with no separator
 _SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹]|Rs\.?)"
 _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or a dash
     rf"""
@@ -19,6 +20,8 @@ _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or 
 )
 # Such as `2025`, `31.12.2025` or `£000`, which head a column.
 _HEADING = re.compile(rf"(?:19[89]|20[0-4])\d\**|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_SYMBOL}?000\)?")
+_FOOTER = re.compile(r"(?i)\bform 10-[kq]\b|\bannual report\b")  # before a page's number
+_NOTE = re.compile(r"\([1-9a-h]\)")  # a footnote mark that is not raised
 _OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
 _CLOSES = frozenset([")", "%", ")%", "%)"])
 _GROUPED = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})*")
@@ -63,9 +66,7 @@ def printed_lines(page: Page, words: list[Word]) -> list[Line]:
         level.sort(key=lambda word: word.left)
         kept = _unmarked(level) if len(level) > 1 else level
         phrases = _phrases(kept)
-        figures = [phrase for phrase in phrases if phrase.is_figure]
-        if len(phrases) > 1 and phrases[0].is_figure and phrases[1].text[:3].isalpha():
-            figures = figures[1:]  # a bullet, or an item's number
+        figures = _figures(phrases)
         last = kept[-1]
         lines.append(Line(phrases, page, last.bottom, last.top - last.bottom, level, figures))
     return lines
@@ -112,6 +113,8 @@ def _unmarked(words: list[Word]) -> list[Word]:
 def _phrases(words: list[Word]) -> list[Phrase]:
     phrases: list[Phrase] = []
     for word, after in zip(words, [*words[1:], None], strict=True):
+        if word.text[0] == "(" and phrases and _is_note(phrases[-1], word):
+            continue
         is_figure = bool(_FIGURE.fullmatch(word.text))
         joint = _joint(phrases[-1], word, is_figure, after) if phrases else None
         if joint is None:
@@ -121,9 +124,30 @@ def _phrases(words: list[Word]) -> list[Phrase]:
         phrase.text, phrase.right = phrase.text + joint + word.text, word.right
         phrase.words.append(word)
         phrase.is_figure = len(phrase.words) < 8 and bool(_FIGURE.fullmatch(phrase.text))
-    for phrase in phrases:
-        phrase.is_figure = phrase.is_figure and not _HEADING.fullmatch(phrase.text)
     return phrases
+
+
+def _figures(phrases: list[Phrase]) -> list[Phrase]:
+    figures = [phrase for phrase in phrases if phrase.is_figure]
+    if not figures:
+        return figures
+    if figures[0] is phrases[0] and len(phrases) > 1:
+        # A bullet, an item's number, or a year that is a row's label.
+        if phrases[1].text[:3].isalpha() or _HEADING.fullmatch(phrases[0].text):
+            del figures[0]
+    if not all(_HEADING.fullmatch(figure.text) for figure in figures):
+        return (
+            [] if len(figures) == 1 and _FOOTER.search(phrases[-2 % len(phrases)].text) else figures
+        )
+    years = [
+        int(figure.text) for figure in figures if figure.text.isdigit() and figure.text != "000"
+    ]
+    return figures if years and max(years) - min(years) > YEARS_APART else []
+
+
+def _is_note(phrase: Phrase, word: Word) -> bool:
+    is_close = word.left - phrase.right < SPACE * (word.top - word.bottom)
+    return phrase.is_figure and is_close and bool(_NOTE.fullmatch(word.text))
 
 
 def _joint(phrase: Phrase, word: Word, is_figure: bool, after: Word | None) -> str | None:
@@ -135,6 +159,8 @@ def _joint(phrase: Phrase, word: Word, is_figure: bool, after: Word | None) -> s
             return ""
         if word.text == "€" and is_close and (not after or after.left - word.right > gap):
             return ""
+        if is_close and _HEADING.fullmatch(phrase.text) and not word.text[0].isdigit():
+            return " "
         if is_figure:
             is_grouped = _GROUPED.fullmatch(phrase.text) and _GROUP.fullmatch(word.text)
             is_sign = is_close and phrase.text in ("-", "−", "–") and word.text[0].isdigit()

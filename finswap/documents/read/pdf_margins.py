@@ -28,9 +28,7 @@ class Margins:
             id(line)
             for edge in edges
             for line in edge
-            if counts[_key(line)] >= often
-            and len(line.figures) < 2
-            and not _TITLE.search(line.text)
+            if counts[_key(line)] >= often and not line.figures and not _TITLE.search(line.text)
         }
 
     def holds(self, line: Line) -> bool:

@@ -18,7 +18,7 @@ _UNFINISHED = re.compile(  # such as `Net income attributable to`
     r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|before|net\ of|per))$",
     re.VERBOSE | re.IGNORECASE,
 )
-_RUNS_ON = re.compile(r"\(?[a-z](?![A-Z.)])|\(Notes? |\$ ?\d")  # but not `iPhone` or `(a)`
+_RUNS_ON = re.compile(r"\(?[a-z](?![A-Z.)])|\(Notes? |\(?\$ ?\d")  # but not `iPhone` or `(a)`
 
 
 @dataclass
@@ -102,7 +102,7 @@ def _joined(entries: list[Entry], wraps: Callable[[Entry, Entry, Entry], bool]) 
         may_join = not (row.cells and entry.cells) and len(row.lines) < LABEL_LINES
         if (
             may_join
-            and _step(row, entry) < 1.7 * entry.lines[0].height
+            and _step(row, entry) < 2.2 * entry.lines[0].height
             and wraps(row, entry, after)
         ):
             rows[-1] = Entry(
@@ -128,7 +128,7 @@ def _runs_on(row: Entry, entry: Entry) -> bool:
         return False
     end = row.label[-1].text
     if not entry.label:
-        return True  # the figures are a line below their label
+        return _step(row, entry) < 1.7 * entry.lines[0].height  # figures a line below their label
     start = entry.label[0].text
     if _UNFINISHED.search(end[-12:]):
         return not row.cells or end[-1].isalpha() or not start[0].isupper()

@@ -14,6 +14,7 @@ TABLE_GAP, HEAD_GAP = 6.0, 3.2  # from one line down to the next, in heights of 
 _TITLE = re.compile(
     r"(?i)statements? of|balance sheets?|(?:income|flows?) statements?|profit and loss account"
 )
+_NO_FIGURE = re.compile(r"(?i)\$|\*+|n[/.]?[am]\.?|x+")  # in place of one
 _CONTINUED = re.compile(r"(?i)\W*\bcont(?:inued|['’]?d)\b\W*")
 
 
@@ -70,12 +71,19 @@ def _goes_on(recent: list[Line], between: Sequence[Line], line: Line) -> bool:
     steps = zip([recent[-1], *between], [*between, line], strict=True)
     if any(not 0 <= _drop(upper, lower) < TABLE_GAP for upper, lower in steps):
         return False
-    if not between and len(line.phrases) > 1:
+    is_close = _drop(recent[-1], line) < 2.2
+    may_be_folio = len(line.figures) == 1 and line.figures[0].text.isdigit() and not is_close
+    if not between and len(line.phrases) > 1 and not may_be_folio:
         return True
     columns = find_columns(recent)
-    if len(line.phrases) == 1 and not _is_aligned(line, columns):
-        return False  # such as a page's number
-    return _are_labels(between, columns)
+    is_doubtful = may_be_folio or len(line.phrases) == 1
+    if (
+        is_doubtful
+        and not _is_aligned(line, columns)
+        and not (is_close and line.left > _edge(columns))
+    ):
+        return False
+    return _are_labels(between, columns) and not any(map(_is_title, between))
 
 
 def _drop(upper: Line, lower: Line) -> float:
@@ -92,14 +100,15 @@ def _are_labels(lines: Sequence[Line], columns: list[Column]) -> bool:
     wide = [line for line in lines if line.left < edge and line.right > columns[-1].left]
     if len(wide) > 2 or any(line.text.endswith((".", "follows:", "following:")) for line in wide):
         return False
-    headings = [phrase for line in lines for phrase in _headings(line, edge)]
-    return len(headings) < 2 and not any(
-        _TITLE.search(line.text[:60]) and _is_title(line) for line in lines
-    )
+    headings = [
+        p for line in lines for p in _headings(line, edge) if not _NO_FIGURE.fullmatch(p.text)
+    ]
+    return len(headings) < 2
 
 
 def _is_title(line: Line) -> bool:
-    return line.text[0].isupper() and len(line.text.split()) < 10 and not line.text.endswith(":")
+    text = line.text
+    return bool(_TITLE.search(text)) and text[0].isupper() and len(text) < 80 and text[-1] != ":"
 
 
 def _edge(columns: list[Column]) -> float:
@@ -110,13 +119,12 @@ def _edge(columns: list[Column]) -> float:
 
 
 def _headings(line: Line, edge: float) -> list[Phrase]:
-    return [p for p in line.phrases if p.left > edge - (p.right - p.left) / 4 and p.text != "$"]
+    return [p for p in line.phrases if p.left > edge - (p.right - p.left) / 4]
 
 
 def split_head(line: Line, columns: list[Column]) -> tuple[list[Phrase], list[Phrase]]:
     """What stands over the labels, and what stands over the figures."""
     count = len(line.phrases) - len(_headings(line, _edge(columns)))
-    count -= sum(phrase.text == "$" for phrase in line.phrases)
     return line.phrases[:count], line.phrases[count:]
 
 
@@ -187,7 +195,7 @@ def _continues(table: Table, rest: Table, margins: Margins) -> bool:
         return False
     between = [line for line in rest.above if not margins.holds(line)]
     if rest.head:
-        if [line.text for line in rest.head] != [line.text for line in table.head]:
+        if _head_words(rest) != _head_words(table):
             return False
         titles = {line.text.lower() for line in table.above} | {""}
         here = [line for line in between if line.page is page]
@@ -195,12 +203,20 @@ def _continues(table: Table, rest: Table, margins: Margins) -> bool:
             return False
         if any(_CONTINUED.sub("", line.text.lower()) not in titles for line in here):
             return False
-    elif len(between) > LABEL_LINES or not _are_labels(between, table.columns):
+    elif (
+        len(between) > LABEL_LINES
+        or not _are_labels(between, table.columns)
+        or any(map(_is_title, between))
+    ):
         return False
     rows = [line for line in rest.body if line.figures]
     if all(_is_aligned(line, table.columns) for line in rows):
         return len(rest.columns) <= len(table.columns) or not rest.head
     return _move(rest, table.columns)
+
+
+def _head_words(table: Table) -> list[str]:
+    return [phrase.text for line in table.head for phrase in split_head(line, table.columns)[1]]
 
 
 def _move(rest: Table, columns: list[Column]) -> bool:

@@ -23,6 +23,8 @@ _ENDS_IN_FIGURE = re.compile(r"[\d)%—–−€*-]$|\b(?:n/?[am]|nil)$", re.I)
 _SENTENCE = re.compile(r" [a-z]+,? [a-z]+,? [a-z]+")
 _TWO_FIGURES = re.compile(r"[\d—–][)%]* [$€£(]* ?[\d—–]")
 _DIGITS = re.compile(r"\d[\d,.]*\d")
+# A link's anchor parts the last letter from some titles: `Consolidated Balance Shee t`.
+_BROKEN_TITLE = re.compile(r"([A-Z][\w ]{10,60} [A-Z][a-z]{2,}) ([b-z])")
 _FIGURE_LINE = re.compile(r"[\d—–-][ )%€]*\r?$", re.M)
 
 
@@ -51,11 +53,13 @@ def read_page(glyphs: Glyphs, number: int) -> Page:
     page = Page(number, glyphs.turns, [], [])
     for source, (start, text) in enumerate(lines):
         first, last = ends[2 * source], ends[2 * source + 1]
-        if has_figures and not _is_prose(text, first, last):
+        title = _BROKEN_TITLE.fullmatch(text) if text[-2:-1] == " " else None
+        whole = _mended(title[1] + title[2] if title else text)
+        if has_figures and not title and not _is_prose(text, first, last):
             page.words += _words(glyphs, start, text, source)
         else:
-            page.words.append(Word(_mended(text), first[0], first[1], last[2], first[3], source))
-        page.texts.append(_mended(text))
+            page.words.append(Word(whole, first[0], first[1], last[2], first[3], source))
+        page.texts.append(whole)
     _bracket_marks(glyphs, lines, page.texts)
     return page
 
