@@ -1,0 +1,93 @@
+"""What a row counts: money, money per share, shares or a rate. Only some of these are scaled."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import lru_cache
+
+from finswap.documents.facts.blocks import Line
+from finswap.documents.numbers import Number
+
+
+class Measure(Enum):
+    MONEY = auto()
+    PER_SHARE = auto()
+    SHARES = auto()
+    PERCENT = auto()
+    PRICE = auto()  # money for each of something else
+    COUNT = auto()  # or a ratio
+
+
+_PER_SHARE = re.compile(
+    r"""(?ix) \bper[ -](?:[\w.-]+[ ]){0,4}?(?:share|ads|unit)\b | \b[ed]ps\b
+    | (?:exercise|share|stock)[ ]price | grant[ -]date[ ]fair[ ]value"""
+)
+_OF_AN_AMOUNT = re.compile(  # `Dividends ($0.42 per share)`, `Net income used for EPS`
+    r"""(?ix) \d\.\d | \d[ ]?(?:p|¢|cents)\b | [$€£₹][ ]?\.?\d | par[ ]value | authori[sz]ed | numerator
+    | \b(?:used|for)[ ](?:\w+[ ]){0,6}?(?:per[ ]|eps)"""
+)
+_SHARES = re.compile(
+    r"""(?ix) \baverage\b.{0,50}\b(?:shares|(?:stock|units)[ ]outstanding)\b | \bshare[ ]count
+    | \b(?:number|no\.)[ ]of[ ](?:[\w-]+[ ]){0,3}shares | \bshares[ ](?:outstanding|used|in[ ]issue)
+    | ^(?:basic|diluted|outstanding)[ ](?:\w+[ ])?shares | ^denominator | ^shares(?:[ ]\(.*)?$
+    | ^shares[ ](?:of[ ])?(?:\w+[ ]){1,3}outstanding"""
+)
+_NOT_SHARES = re.compile(r"(?i)par value|authori[sz]ed|\bprice|fair value|at cost|\d{3},\d{3}")
+_PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|\bpercent(?:age)?s?\b(?<!\d percent)")
+_RATE = re.compile(r"(?i)\b(?:margin|rate|growth|yield|return on)\b")
+_PRICE = re.compile(r"(?i)\bper (?!cent|annum|year|month)[a-z]")
+_COUNT = re.compile(
+    r"""(?ix) ^(?:total[ ]|average[ ])?(?:number|no\.)[ ]of\b | \bratio\b | \bheadcount\b
+    | ^(?:total[ ]|average[ ]|full-time[ ])?(?:employees|stores|staff)(?:[ ]at[ ].*)?$
+    | \((?:in[ ])?(?:years|days|times|number)\) | ^days[ ] | \bin[ ]years\b"""
+)
+_BASIC_OR_DILUTED = re.compile(r"(?i)\W*(?:basic|diluted|assuming dilution)\b.{0,20}$")
+_EXCEPTION = re.compile(r"(?i)\b(?:except|excluding)\b[^)]*|\band per[ -]share")
+
+
+@lru_cache(maxsize=4096)
+def stated_measure(text: str) -> Measure | None:
+    """What a label or a heading says that it counts, if that is not simply money."""
+    text = _EXCEPTION.sub("", text)
+    per_share = _PER_SHARE.search(text)
+    shares = None if _NOT_SHARES.search(text) else _SHARES.search(text)
+    if shares and (not per_share or shares.start() < per_share.start()):
+        return Measure.SHARES
+    if _PERCENT.search(text):
+        return Measure.PERCENT
+    if per_share:
+        return Measure.MONEY if _OF_AN_AMOUNT.search(text) else Measure.PER_SHARE
+    if _COUNT.search(text):
+        return Measure.COUNT
+    return Measure.PRICE if _PRICE.search(text) and not _OF_AN_AMOUNT.search(text) else None
+
+
+def row_measure(line: Line, headings: Sequence[str]) -> Measure | None:
+    numbers = [figure.number for figure in line.figures]
+    has_currency = any(number.mark for number in numbers)
+    own = stated_measure(line.label)
+    if own and not (has_currency and own in (Measure.SHARES, Measure.PERCENT, Measure.COUNT)):
+        return own
+    places = max(map(decimal_places, numbers))
+    is_class = bool(_BASIC_OR_DILUTED.match(line.label))
+    for heading in reversed(headings):
+        above = stated_measure(heading)
+        if above is Measure.PER_SHARE and (places > 1 or (is_class and _are_small(numbers))):
+            return above
+        if above in (Measure.SHARES, Measure.PERCENT, Measure.COUNT) and not has_currency:
+            return above
+        if above is Measure.PRICE and places > 1:
+            return above
+    if is_class and places == 2 and _are_small(numbers):
+        return Measure.PER_SHARE
+    if _RATE.search(line.label) and not has_currency and numbers[0].percent:
+        return Measure.PERCENT
+    return None
+
+
+def decimal_places(number: Number) -> int:
+    return -int(number.amount.as_tuple().exponent)
+
+
+def _are_small(numbers: Sequence[Number]) -> bool:
+    return all(number.amount < 1000 for number in numbers)

@@ -1,0 +1,82 @@
+"""The headings that each row stands under, told by indents, and closed by totals."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from finswap.documents.facts.blocks import Line
+
+_DEEPEST = 6
+_SLACK = 0.9  # indents nearer than this are the same
+_TOTAL = re.compile(r"(?i)(?:sub-?)?total\b|(?:net )?cash .*activities|$")
+_CAPTION = re.compile(r"(?i)commitments\b.{0,30}contingen|contingencies|\(?continued")
+
+
+@dataclass
+class _Heading:
+    text: str
+    indent: float
+    rows_indent: float | None = None  # of the first row of figures under it
+
+
+def is_total(label: str) -> bool:
+    return bool(_TOTAL.match(label))
+
+
+def outline(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[str, ...]]]:
+    """Each row of figures, with its headings."""
+    stack: list[_Heading] = []
+    for line in lines:
+        indent = line.row.indent
+        if not line.figures:
+            if line.label and not _CAPTION.match(line.label):
+                while stack and _gives_way(stack[-1], line):
+                    stack.pop()
+                stack = [*stack[-_DEEPEST:], _Heading(line.label, indent)]
+            continue
+        closed = _closed_by(line.label, stack) if is_total(line.label) else None
+        if closed is None:
+            while stack and _is_left(stack[-1], indent):
+                stack.pop()
+        else:
+            del stack[closed + 1 :]
+        for heading in stack:
+            if heading.rows_indent is None:
+                heading.rows_indent = indent
+        yield line, tuple(heading.text.rstrip(": ") for heading in stack)
+        if closed is not None:
+            stack.pop()
+
+
+def _gives_way(heading: _Heading, line: Line) -> bool:
+    """To a new heading. One with no rows yet, or in capitals, is the outer of the two."""
+    if heading.rows_indent is None or line.row.indent > heading.indent + _SLACK:
+        return False
+    is_outer = heading.text.isupper() and not line.label.isupper()
+    is_outer |= "activities" in heading.text.lower() and bool(
+        re.match(r"(?i)adjust|changes? in|\(?(?:in|de)crease", line.label)
+    )
+    return not is_outer or line.row.indent < heading.indent - _SLACK
+
+
+def _is_left(heading: _Heading, indent: float) -> bool:
+    """Whether a row has come back out from under a heading."""
+    if heading.rows_indent is None:
+        return False
+    return indent < heading.rows_indent - _SLACK and indent < heading.indent + _SLACK
+
+
+def _closed_by(label: str, stack: Sequence[_Heading]) -> int | None:
+    """The place of the heading that a total sums: the one it names, or else the innermost."""
+    words = _words(label)
+    for place in reversed(range(len(stack))):
+        if words and words == _words(stack[place].text):
+            return place
+    return len(stack) - 1 if stack else None
+
+
+def _words(text: str) -> set[str]:
+    text = text.lower()
+    if activity := re.search(r"(\w+) activities", text):
+        return {activity[1]}
+    return {word.rstrip("s") for word in re.findall("[a-z]+", text)} - {"total"}

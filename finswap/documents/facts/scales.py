@@ -1,0 +1,113 @@
+"""The scale and currency of each table: its own, or else what its page or the document states."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+from finswap.documents.facts.columns import says_nothing
+from finswap.documents.facts.draft import Draft
+from finswap.documents.units import MARKS, NAME, Units, stated_units
+
+_Value = TypeVar("_Value")
+_BLANKET = re.compile(  # `All amounts are in millions of euros unless otherwise stated`
+    r"""(?:[Aa]ll|[Tt]abular|TABULAR)[ ](?:\w+[ ])?(?i:amounts|figures|dollars)[^.]{0,120}
+    | [Aa]mounts[ ]in[ ](?:the[ ])?(?:tables|these)[^.]{0,120}
+    | statements[ ](?:are|have[ ]been)[ ](?:presented|prepared|expressed|stated)[ ]in[ ][^.]{0,120}
+    | (?:presentation|reporting)[ ]currency[ ]is[^.,]{0,40} | \([Ee]xpressed[ ]in[^.)]{0,60}""",
+    re.VERBOSE,
+)
+_IN_CURRENCY = re.compile(rf"(?i:\bin|\bof)\s{NAME}")
+_UNITS_LINE = re.compile(r"(?m)^[ \t]*\([^\n]{5,120}\)[ \t]*$")
+
+
+@lru_cache(maxsize=4096)
+def units_of(text: str) -> Units:
+    """A currency that prose only mentions, as in `euro-denominated notes`, is not the table's."""
+    units = stated_units(text)
+    if units.currency and not units.scale and not says_nothing(text):
+        is_aside = re.search(r"\([^()\d]{1,30}\)", text) and not re.search(r"\d", text)
+        return units if is_aside or _IN_CURRENCY.search(text) else units._replace(currency=None)
+    return units
+
+
+def first_stated(units: Iterable[Units]) -> Units:
+    scale = currency = share_scale = None
+    for each in units:
+        scale, currency = scale or each.scale, currency or each.currency
+        share_scale = share_scale or each.share_scale
+    return Units(scale, currency, share_scale)
+
+
+def table_units(
+    pages: Sequence[str], drafts: Sequence[Draft], statements: Collection[Draft]
+) -> dict[Draft, Units]:
+    """A scale of None means that it cannot be told."""
+    own = {draft: _own(draft) for draft in drafts}
+    blanket = _blanket(pages)
+    main = [own[draft] for draft in statements or drafts]
+    usual_scale = _commonest(units.scale for units in main)
+    currency = _commonest(units.currency for units in main) or blanket.currency
+    currency = currency or _commonest(units.currency for units in own.values())
+    # `$` is the US dollar unless the document says that its own is another.
+    dollar = blanket.currency if blanket.currency in MARKS["$"] else "USD"
+    if currency != "USD" and currency in MARKS["$"]:
+        dollar = currency
+    of_page = lru_cache(maxsize=None)(lambda page: _of_page(pages, page))
+    found = {}
+    for draft in drafts:
+        units = first_stated([own[draft], own[draft.follows or draft]])
+        scale = units.scale or of_page(draft.lines[0].row.page) or blanket.scale
+        if not scale and (not usual_scale or draft in statements):
+            scale = usual_scale if usual_scale and not _has_whole_units(draft) else 1
+        stated = units.currency or currency
+        found[draft] = Units(scale, dollar if stated == "USD" else stated, units.share_scale)
+    return found
+
+
+def _own(draft: Draft) -> Units:
+    block = draft.blocks[0]
+    first_rows = [line.label for line in block.lines[:1] if not line.figures]
+    texts = [*block.corner, *filter(says_nothing, first_rows), " ".join(block.corner)]
+    texts += [*reversed(draft.captions), " ".join(draft.above[-2:]), *reversed(draft.above)]
+    stated = [units_of(text) for text in texts]
+    # A heading such as `(in millions)` may be centred over only some of the columns.
+    of_columns = {
+        c.units._replace(currency=None) for c in draft.columns if c.units.scale and not c.name
+    }
+    if len(of_columns) == 1:
+        stated.insert(0, of_columns.pop())
+    units = first_stated(stated)
+    marks = Counter(f.number.mark for line in draft.lines for f in line.figures if f.number.mark)
+    for mark, _ in marks.most_common(1):
+        if units.currency not in MARKS[mark]:
+            return units._replace(currency=MARKS[mark][0])
+    headed = _commonest(column.units.currency for column in draft.columns)
+    return units._replace(currency=units.currency or headed)
+
+
+def _has_whole_units(draft: Draft) -> bool:
+    """Whether its columns are headed by a currency alone, as `£`."""
+    return any(column.units.currency and not column.units.scale for column in draft.columns)
+
+
+def _blanket(pages: Sequence[str]) -> Units:
+    found = []
+    for page in pages:
+        if any(
+            word in page
+            for word in ("mounts", "igures", "abular", "xpressed", "ed in ", "currency is")
+        ):
+            found += [stated_units(said) for said in _BLANKET.findall(page.replace("\n", " "))]
+    return first_stated(found)
+
+
+def _of_page(pages: Sequence[str], page: int) -> int | None:
+    """Notes often state their units once, in a line of its own at the head of each page."""
+    text = pages[page - 1][:400] if 0 < page <= len(pages) else ""
+    return first_stated(map(stated_units, _UNITS_LINE.findall(text))).scale
+
+
+def _commonest(values: Iterable[_Value | None]) -> _Value | None:
+    return next((value for value, _ in Counter(filter(None, values)).most_common(1)), None)

@@ -1,0 +1,162 @@
+"""Tells the primary statements from the many tables that look like them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from finswap.documents.facts.draft import Draft, is_prose
+from finswap.documents.facts.fact import Statement
+from finswap.documents.facts.when import read_when
+
+_PAGES_APART = 2  # the primary statements stand together
+_OF = r"statements?[ ]of[ ](?:consolidated[ ]|condensed[ ]|combined[ ])*"
+_NAMES: dict[Statement, str] = {
+    "cash_flow": rf"{_OF}cash[ ]?flows? | cash[ ]?flows?(?:[ ]statements?)?",
+    "balance": rf"balance[ ]sheets? | (?:{_OF})financial[ ](?:position|condition) | {_OF}condition",
+    "income": rf"""{_OF}\(?(?:net[ ])?(?:income|operations|earnings|loss|profit|financial[ ]perf)
+        | (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements? | p[ ]?&[ ]?l\b
+        | profit[ ](?:and|&|or)[ ]loss | income[ ]and[ ]expenditure | results[ ]of[ ]operations
+        | statement[ ]of[ ](?:\w+[ ]){{0,3}}financial[ ]results""",
+    "comprehensive": rf"""{_OF}(?:total[ ]|other[ ])?comprehensive
+        | comprehensive[ ](?:income|loss)(?:[ ]\(loss\))?[ ]statements?""",
+    "equity": rf"""{_OF}(?:changes[ ]in[ ])?.{{0,70}}(?:equity|deficit|capital|investment)
+        | (?:equity|changes[ ]in[ ]equity)[ ]statements?""",
+}
+_TITLES = {kind: re.compile(rf"(?ix)\b(?:{name})") for kind, name in _NAMES.items()}
+_LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading in a commentary
+_NOT_PRIMARY = re.compile(
+    r"""(?ix) \b(?: data|information|summar\w+|selected|highlights|pro[ -]?forma|guarantors?
+    | consolidating|segments?|supplement\w*|reconciliations?|non-gaap|adjusted|impacts?|effects?
+    | classification|location|components|details?|analysis|items?|notes?[ ](?:to|\d)|hedg\w+
+    | percent\w*|review|discussion|outlook|guidance|budget|forecast|free|quarterly|average )\b"""
+)
+_PARENT = re.compile(
+    r"(?i)\b(?:parent|stand-?alone|separate|company[ -]only|of registrant)\b|^company "
+)
+_RESTATING = re.compile(
+    r"(?i)previously|adjustments?$|eliminations|guarantor|pro forma|as adjusted"
+)
+_REVENUE = (
+    r"^(?:total |net |operating |gross )*(?:revenues?|sales|turnover|income from operations)\b"
+)
+_PROFIT = r"^(?:\w+ ){0,2}\(?(?:profit|loss|income|earnings|ebit|ebitda|result)\b"
+_ROWS: dict[Statement, tuple[str, ...]] = {  # each must be among the labels of an untitled one
+    "cash_flow": ("operating activities", "(?:investing|financing) activities"),
+    "income": (_REVENUE, _PROFIT),
+    "balance": (r"^(?:total|net) (?:current )?assets", "cash|liabilities|equity|creditors"),
+}
+
+
+class _Titled(NamedTuple):
+    draft: Draft
+    kind: Statement
+    is_group: bool
+    is_parent: bool
+
+
+def primary_statements(drafts: Sequence[Draft], is_sec_form: bool) -> dict[Draft, Statement]:
+    runs = _runs(drafts)
+    runs.sort(key=_rank, reverse=True)
+    found: dict[Draft, Statement] = {}
+    for run in runs[:1] if is_sec_form else runs:
+        if is_sec_form and len({titled.kind for titled in run}) < 2 and not run[0].is_group:
+            break
+        taken = set(found.values())
+        found |= {each.draft: each.kind for each in _without_repeats(run) if each.kind not in taken}
+    if "income" not in found.values():  # one statement may run from revenue to comprehensive income
+        for draft, kind in found.items():
+            if kind == "comprehensive" and _has_rows(draft.follows or draft, "income"):
+                found[draft] = "income"
+    if not is_sec_form:
+        _add_untitled(drafts, found)
+    return found
+
+
+def looks_like(draft: Draft) -> Statement | None:
+    """The statement that a table's title or rows resemble, be it primary or not."""
+    titled = _titled(draft)
+    return titled.kind if titled else next((k for k in _ROWS if _has_rows(draft, k)), None)
+
+
+def _runs(drafts: Sequence[Draft]) -> list[list[_Titled]]:
+    runs: list[list[_Titled]] = []
+    for draft in drafts:
+        last = runs[-1][-1] if runs else None
+        titled = _titled(draft)
+        if not titled and last and draft.follows in (last.draft, last.draft.follows or last.draft):
+            titled = last._replace(draft=draft)
+        if not titled:
+            continue
+        if last and draft.lines[0].row.page - last.draft.lines[-1].row.page <= _PAGES_APART:
+            runs[-1].append(titled)
+        else:
+            runs.append([titled])
+    return runs
+
+
+def _rank(run: Sequence[_Titled]) -> tuple[int, ...]:
+    kinds = len({titled.kind for titled in run if not titled.is_parent})
+    return min(kinds, 3), any(titled.is_group for titled in run), kinds
+
+
+def _without_repeats(run: Sequence[_Titled]) -> list[_Titled]:
+    """A statement may take several tables in a row. Met again later, it is another's."""
+    of_group = {titled.kind for titled in run if titled.is_group}
+    has_whole = any(not titled.is_parent for titled in run)
+    kept: list[_Titled] = []
+    kinds = set()
+    for titled in run:
+        if (titled.is_parent and has_whole) or (titled.kind in of_group and not titled.is_group):
+            continue
+        if titled.kind not in kinds or kept[-1].kind == titled.kind:
+            kept.append(titled)
+            kinds.add(titled.kind)
+    return kept
+
+
+def _titled(draft: Draft) -> _Titled | None:
+    if any(_RESTATING.search(column.name) for column in draft.columns if column.when.year):
+        return None
+    first_rows = [line.label for line in draft.lines[:1] if not line.figures]
+    for caption in [*reversed(draft.captions), *first_rows]:
+        text = re.sub(r"\([^()]{7,}\)", "", read_when(caption)[1]).strip()
+        kind = next((kind for kind, name in _TITLES.items() if name.search(text)), None)
+        if not kind or is_prose(caption) or len(text) > 160:
+            continue
+        is_group = bool(re.search(r"(?i)\b(?:consolidated|group)\b", text))
+        if _NOT_PRIMARY.search(text) or (_LOOSE.search(text) and not _is_formal(text, draft, kind)):
+            continue
+        is_parent = any(_PARENT.search(line) for line in draft.captions)
+        return _Titled(draft, kind, is_group and not is_parent, is_parent)
+    return None
+
+
+def _is_formal(text: str, draft: Draft, kind: Statement) -> bool:
+    if "statement" in text.lower():
+        return True
+    return "consolidated" in text.lower() and len(draft.lines) > 10 and _has_rows(draft, kind)
+
+
+def _has_rows(draft: Draft, kind: Statement) -> bool:
+    labels = "\n".join(line.label for line in draft.lines).lower()
+    return all(re.search(row, labels, re.MULTILINE) for row in _ROWS[kind])
+
+
+def _add_untitled(drafts: Sequence[Draft], found: dict[Draft, Statement]) -> None:
+    """A small file's statements may have no titles. The fullest table of each kind is taken."""
+    for kind in _ROWS:
+        if kind in found.values():
+            continue
+        fitting = [
+            draft
+            for draft in drafts
+            if draft not in found
+            and any(column.when.year and not column.name for column in draft.columns)
+            and not re.search(
+                r"(?i)segment|pro.?forma|guidance|outlook|budget|forecast", draft.title
+            )
+            and _has_rows(draft, kind)
+        ]
+        if fitting:
+            fullest = max(fitting, key=lambda draft: len(draft.lines))
+            found |= {draft: kind for draft in drafts if fullest in (draft, draft.follows)}
