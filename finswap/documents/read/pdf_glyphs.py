@@ -13,6 +13,7 @@ from finswap.documents.cells import Box
 
 HYPHEN = "\2"  # one that ends a line. PDFium puts no line break after it
 _UNNAMED = re.compile("[\0\2\ufffe]")  # such a hyphen, or a glyph with no character
+_UNSEEN = re.compile("[\u200b-\u200d\u2060\ufeff]")  # which some filers put in every empty cell
 _INK = re.compile(r"\S")
 _DIRECTION_SAMPLES = 5
 
@@ -26,7 +27,7 @@ class Glyphs:
         if len(text) != count:  # PDFium has left control characters out, or paired surrogates
             codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(count))
             text = "".join(chr(code) if code < 0x110000 else "\0" for code in codes)
-        self.text: str = _UNNAMED.sub(self._named, text)
+        self.text: str = _UNNAMED.sub(self._named, _UNSEEN.sub(" ", text))
         self.turns = self._quarter_turns()
 
     def boxes(self, places: Sequence[int]) -> list[Box]:

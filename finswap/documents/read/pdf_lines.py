@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from finswap.documents.read.pdf_words import MARK, Page, Word, is_mark
 
 SAME_LINE = 0.3  # between the middles of two words, in heights of the font
-SPACE, WIDEST_SPACE = 0.48, 0.66  # the widest is a typewriter's
+TOUCHING, SPACE = 0.07, 0.48  # the widest gaps within a word, and within a phrase
 YEARS_APART = 12  # in one line of headings. `2040 1985` are figures with no separator
 _SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹]|Rs\.?)"
 _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or a dash
     rf"""
     [-−–+(]{{0,2}} {_SYMBOL}? [-−–+(]?
-    (?: (?: \d+ (?:[,.'’\ ]\d{{2,3}})* (?:[.,]\d+)? | \.\d+ ) | [-−–—―‒]{{1,3}} | [Nn]il )
+    (?: (?: \d+ (?:[,.'’\ ]\d{{2,3}})* (?:[.,]\d+)? | \.\d+ ) | [-−–—―‒]{{1,3}} | [Nn]il | N/?[AM] | n[/.][am]\.? )
     [)%x€*-]{{0,3}} (?:\ ?(?:pts?|bps?|p))?
     """,
     re.VERBOSE,
@@ -24,6 +24,7 @@ _FOOTER = re.compile(r"(?i)\bform 10-[kq]\b|\bannual report\b")  # before a page
 _NOTE = re.compile(r"\([1-9a-h]\)")  # a footnote mark that is not raised
 _OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
 _CLOSES = frozenset([")", "%", ")%", "%)"])
+_IN_FIGURES = frozenset("0123456789,.()")
 _GROUPED = re.compile(r"\D{0,3}\d{1,3}(?: \d{3})*")
 _GROUP = re.compile(r"\d{3}(?:[.,]\d+)?\D{0,2}")
 
@@ -35,6 +36,10 @@ class Phrase:
     right: float
     words: list[Word]
     is_figure: bool = False
+
+    @property
+    def height(self) -> float:
+        return self.words[-1].top - self.words[-1].bottom
 
 
 @dataclass(slots=True)
@@ -70,6 +75,11 @@ def printed_lines(page: Page, words: list[Word]) -> list[Line]:
         last = kept[-1]
         lines.append(Line(phrases, page, last.bottom, last.top - last.bottom, level, figures))
     return lines
+
+
+def drop(upper: Line, lower: Line) -> float:
+    """How far it is from one line down to the other, in heights of the font."""
+    return (upper.bottom - lower.bottom) / max(upper.height, lower.height, 1)
 
 
 def _levels(words: list[Word]) -> Iterator[list[Word]]:
@@ -123,7 +133,7 @@ def _phrases(words: list[Word]) -> list[Phrase]:
         phrase = phrases[-1]
         phrase.text, phrase.right = phrase.text + joint + word.text, word.right
         phrase.words.append(word)
-        phrase.is_figure = len(phrase.words) < 8 and bool(_FIGURE.fullmatch(phrase.text))
+        phrase.is_figure = len(phrase.text) < 30 and bool(_FIGURE.fullmatch(phrase.text))
     return phrases
 
 
@@ -153,24 +163,33 @@ def _is_note(phrase: Phrase, word: Word) -> bool:
 def _joint(phrase: Phrase, word: Word, is_figure: bool, after: Word | None) -> str | None:
     """What goes between a phrase and the next word, or None if that word begins another."""
     height, gap = word.top - word.bottom, word.left - phrase.right
-    is_close = gap < SPACE * height
-    if phrase.is_figure:
-        if word.text in _CLOSES and gap < height and not _HEADING.fullmatch(phrase.text):
+    if gap < TOUCHING * height:
+        is_one_figure = phrase.text[-1] in _IN_FIGURES and word.text[0] in _IN_FIGURES
+        if is_one_figure or word.source != phrase.words[-1].source:
+            return ""  # a spreadsheet's padding may be drawn through a figure: `1 ,234`
+    is_close = gap < SPACE * height or (gap < height and _is_typed(word, gap))
+    if not phrase.is_figure:
+        if (is_figure or word.text == "(") and _OPENS.fullmatch(phrase.text):
             return ""
-        if word.text == "€" and is_close and (not after or after.left - word.right > gap):
-            return ""
-        if is_close and _HEADING.fullmatch(phrase.text) and not word.text[0].isdigit():
-            return " "
-        if is_figure:
-            is_grouped = _GROUPED.fullmatch(phrase.text) and _GROUP.fullmatch(word.text)
-            is_sign = is_close and phrase.text in ("-", "−", "–") and word.text[0].isdigit()
-            return "" if is_sign else " " if is_close and is_grouped else None
-        if _OPENS.fullmatch(word.text):
-            return None
-    elif (is_figure or word.text == "(") and _OPENS.fullmatch(phrase.text):
+    elif word.text in _CLOSES and gap < height and not _HEADING.fullmatch(phrase.text):
         return ""
-    if is_close:
-        return " " if gap > height / 20 or word.source == phrase.words[-1].source else ""
-    character_width = (word.right - word.left) / (len(word.text) or 1)
-    is_typed = gap < WIDEST_SPACE * height and abs(gap - character_width) < gap / 20
-    return " " if is_typed else None
+    elif not is_close:
+        return None
+    elif word.text == "€" and (not after or after.left - word.right > gap):
+        return ""
+    elif is_figure or _OPENS.fullmatch(word.text):
+        return _between_figures(phrase.text, word.text)
+    return " " if is_close else None
+
+
+def _between_figures(first: str, second: str) -> str | None:
+    """Two that are a space apart may be one: `- 12`, `1 234` or `2025 £000`."""
+    if first in ("-", "−", "–") and second[0].isdigit():
+        return ""
+    is_grouped = _GROUPED.fullmatch(first) and _GROUP.fullmatch(second)
+    return " " if is_grouped or (_HEADING.fullmatch(first) and not second[0].isdigit()) else None
+
+
+def _is_typed(word: Word, gap: float) -> bool:
+    """A typewriter's space is as wide as any other of its characters."""
+    return abs(gap - (word.right - word.left) / len(word.text)) < gap / 50

@@ -8,17 +8,22 @@ from itertools import pairwise
 from statistics import median
 
 from finswap.documents.cells import Cell, Row
-from finswap.documents.read.pdf_columns import Column, nearest, spans, with_words
+from finswap.documents.read.pdf_columns import Column, nearest, with_words
 from finswap.documents.read.pdf_glyphs import turned
+from finswap.documents.read.pdf_heads import split_head
 from finswap.documents.read.pdf_lines import Line, Phrase
-from finswap.documents.read.pdf_tables import Table, split_head
+from finswap.documents.read.pdf_spans import spans
+from finswap.documents.read.pdf_tables import Table
 
 LABEL_LINES = 8
 _UNFINISHED = re.compile(  # such as `Net income attributable to`
     r"(?:[,;&/(-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|before|net\ of|per))$",
     re.VERBOSE | re.IGNORECASE,
 )
-_RUNS_ON = re.compile(r"\(?[a-z](?![A-Z.)])|\(Notes? |\(?\$ ?\d")  # but not `iPhone` or `(a)`
+_RUNS_ON = re.compile(
+    r"\(?[a-z](?![A-Z.)])|\(Notes? |\(?\$ ?\(?\d|\(\d[\d,.]* [a-z]"
+)  # but not `iPhone` or `(a)`
+_COUNT = re.compile(r"\d[\d,.]* (?:\w+ ){0,3}shares")  # which goes on from `$0.01 par value:`
 
 
 @dataclass
@@ -71,19 +76,14 @@ def _entry(line: Line, columns: Sequence[Column]) -> Entry:
     if not line.figures:
         return Entry([line], [phrase for phrase in line.phrases if phrase.text != "$"], [])
     edge = min(columns[0].left, line.figures[0].left)
-    label = [
-        phrase for phrase in line.phrases if phrase.left < edge and _is_label(phrase, line, edge)
-    ]
+    has_label = line.phrases[0] is not line.figures[0] and line.left < edge
+    label = line.phrases[:1] + [p for p in line.phrases[1:] if p.right < edge] if has_label else []
     cells = []
     for phrase in line.phrases[len(label) :]:
         if phrase.text != "$":
             number = nearest(phrase, columns)
             cells.append((phrase, range(number, number + 1)))
     return Entry([line], label, cells)
-
-
-def _is_label(phrase: Phrase, line: Line, edge: float) -> bool:
-    return phrase is line.phrases[0] or phrase.right < edge
 
 
 def _unwrapped(entries: list[Entry], edge: float) -> list[Entry]:
@@ -143,9 +143,11 @@ def _overflows(row: Entry, entry: Entry, after: Entry, edge: float, row_step: fl
     first_word = start.text.partition(" ")[0]
     needed = (len(first_word) + 1) * (start.right - start.left) / len(start.text)
     is_padded = row_step > 1.12 * height  # between rows, though not between a label's lines
-    is_tight = _step(row, entry) < 0.94 * row_step
+    is_tight = _step(row, entry) < min(0.94 * row_step, 1.25 * height)
     if end.text.endswith(":"):
-        return not row.cells and first_word[0].isdigit()  # `par value:` and `900 shares issued`
+        return not row.cells and bool(_COUNT.match(start.text))
+    if row.cells and start.text.endswith(":"):
+        return False
     slack = 6 if is_padded else 3
     if end.right + needed < edge - slack * height or start.left < row.label[0].left - 1:
         return False

@@ -75,7 +75,8 @@ def _row(entry: Entry, width: int) -> str:
     """Bars part the cells where spaces would not show which column a figure is in."""
     cells = [""] * width
     for phrase, columns in entry.cells:
-        printed = " ".join(word.text for word in phrase.words)
+        has_sign_apart = phrase.is_figure and phrase.words[0].text in ("$", "€", "£")
+        printed = f"{phrase.text[0]} {phrase.text[1:]}" if has_sign_apart else phrase.text
         cells[columns.start] = f"{cells[columns.start]} {printed}".strip()
     is_plain = all(cells) and not any(p.is_figure and " " in p.text for p, _ in entry.cells)
     if is_plain or not entry.cells:

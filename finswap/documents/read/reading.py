@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.core.errors import RequestError
 from finswap.documents.cells import Content
 from finswap.documents.document import Document
+from finswap.documents.facts.filing import read_filing
 from finswap.documents.read.layout import lay_out
 from finswap.documents.read.ligatures import with_ligatures
 from finswap.documents.read.limits import check_size
@@ -36,7 +37,7 @@ def read_document(name: str, data: bytes) -> Document:
     if not document.pieces:
         cause = " It is probably scanned; run OCR on it first." if suffix == ".pdf" else ""
         raise RequestError(f"'{name}' has no text.{cause}")
-    return document
+    return replace(document, filing=read_filing(content))
 
 
 def _format(name: str, data: bytes) -> str:
