@@ -4,6 +4,8 @@ import math
 import re
 import struct
 from collections.abc import Sequence
+from ctypes import PYFUNCTYPE, addressof, c_int, c_void_p, cast, sizeof
+from itertools import count
 from statistics import mode
 
 import pypdfium2
@@ -16,26 +18,27 @@ _UNNAMED = re.compile("[\0\2\ufffe]")  # such a hyphen, or a glyph with no chara
 _UNSEEN = re.compile("[\u200b-\u200d\u2060\ufeff]")  # which some filers put in every empty cell
 _INK = re.compile(r"\S")
 _DIRECTION_SAMPLES = 5
+# With plain addresses in place of typed pointers, a call takes half as long.
+_MEASURE = cast(raw.FPDFText_GetLooseCharBox, PYFUNCTYPE(c_int, c_void_p, c_int, c_void_p))
 
 
 class Glyphs:
     """`text` has one character for each glyph, and NUL for a glyph that has none."""
 
     def __init__(self, page: pypdfium2.PdfTextPage) -> None:
-        self._page = page.raw
-        text, count = page.get_text_range(), page.count_chars()
-        if len(text) != count:  # PDFium has left control characters out, or paired surrogates
-            codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(count))
+        self._page, self._address = page.raw, cast(page.raw, c_void_p)
+        text, glyphs = page.get_text_range(), page.count_chars()
+        if len(text) != glyphs:  # PDFium has left control characters out, or paired surrogates
+            codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(glyphs))
             text = "".join(chr(code) if code < 0x110000 else "\0" for code in codes)
         self.text: str = _UNNAMED.sub(self._named, _UNSEEN.sub(" ", text))
         self.turns = self._quarter_turns()
 
     def boxes(self, places: Sequence[int]) -> list[Box]:
         """Each is as tall as its font, whatever the glyph. This is the costly part of reading."""
-        page, measure = self._page, raw.FPDFText_GetLooseCharBox
         rectangles = (raw.FS_RECTF * len(places))()
-        for at, rectangle in zip(places, rectangles, strict=True):
-            measure(page, at, rectangle)
+        for at, address in zip(places, count(addressof(rectangles), sizeof(raw.FS_RECTF))):
+            _MEASURE(self._address, at, address)
         edges = struct.iter_unpack("4f", rectangles)
         boxes = [(left, bottom, right, top) for left, top, right, bottom in edges]
         return [turned(box, self.turns) for box in boxes] if self.turns else boxes

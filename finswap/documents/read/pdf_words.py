@@ -61,6 +61,7 @@ def read_page(glyphs: Glyphs, number: int) -> Page:
             page.words.append(Word(whole, first[0], first[1], last[2], first[3], source))
         page.texts.append(whole)
     _bracket_marks(glyphs, lines, page.texts)
+    page.words = [word for word in page.words if word.text.strip()]  # a bullet has no character
     return page
 
 
