@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from finswap.documents.check.mentions import Mention, is_bare
 from finswap.documents.check.printed import Printed, printed_figures
-from finswap.documents.numbers import Style
+from finswap.documents.numbers import Style, stated_units
 from finswap.documents.units import MARKS
 
 Currencies = frozenset[str | None]  # empty where none is known, so that any will do
@@ -15,10 +15,16 @@ class Source:
     def __init__(self, passages: Sequence[str], styles: Sequence[Style]) -> None:
         read = [list(printed_figures(*pair)) for pair in zip(passages, styles, strict=True)]
         anywhere = _named([figure for figures in read for figure in figures])
+        lines = (line for passage in passages for line in passage.splitlines())
+        stated = {stated_units(line).scale for line in lines} - {None}
         self._figures: list[tuple[Printed, Currencies]] = []
         for figures in read:
             nearby = _named(figures) or anywhere
-            self._figures += [(figure, _currencies(figure) or nearby) for figure in figures]
+            for figure in figures:
+                # A table that states no scale has none, or one that another passage states.
+                guesses = {1, *stated} if stated and not figure.scale else {figure.scale}
+                currencies = _currencies(figure) or nearby
+                self._figures += [(figure._replace(scale=one), currencies) for one in guesses]
 
     def matches(self, mention: Mention, is_operand: bool) -> list[tuple[Printed, Currencies]]:
         """An operand's sign belongs to its expression, and its scale may be left out."""

@@ -9,7 +9,7 @@ from docx.oxml.ns import qn
 
 from finswap.documents.cells import Content
 from finswap.documents.read.office import office_file
-from finswap.documents.read.sheet_columns import Line, is_footnote_mark, written
+from finswap.documents.read.sheet_cells import Line, is_footnote_mark, written
 from finswap.documents.read.sheet_tables import split_tables
 from finswap.documents.read.text import write_text
 from finswap.documents.read.writer import Writer

@@ -1,88 +1,26 @@
 """From a table's cells as a person placed them to labels in column 0 and headings over figures."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from operator import contains
 
-from finswap.documents.numbers import Style, is_nil, read_cell
-from finswap.documents.read.html_table import Written, WrittenRow, aligned
+from finswap.documents.numbers import stated_units
+from finswap.documents.read.html_table import WrittenRow, aligned
+from finswap.documents.read.sheet_cells import LENGTH, NOTES, PERIOD, Line, is_amount, is_label
 from finswap.documents.units import MARKS
 
-Line = Sequence[Written]  # a row's cells that have text, from left to right
-
-YEAR = re.compile(r"(?:19|20)\d\d")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-PERIOD = re.compile(  # such as 2025, FY25, Q3 2025, 31 March 2025, Mar-25 or 31/03/2025
-    rf"""(?ix) (?<![\w.,]) (?:
-      \d\d?[./-]\d\d?[./-](?:\d\d){{1,2}} | \d{{4}}-\d\d-\d\d
-    | (?:\d\d?(?:st|nd|rd|th)?[ -])? {MONTH} [ -] (?:\d\d?,?[ ])? (?:19|20)\d\d | {MONTH}-\d\d
-    | (?:(?:Q[1-4]|H[12])[ ]?)? (?:(?:FY|fiscal)[ ]?'?(?:\d\d){{1,2}} | (?:19|20)\d\d)
-      (?:[-–/](?:\d\d){{1,2}})? (?:[ ]?(?:Q[1-4]|H[12])|[ABEFP])?
-    ) (?![\w%]|[.,]\d)"""
-)
-LENGTH = re.compile(r"(?i)\b(?:end(?:ed|ing)|as (?:of|at)|months|weeks|quarter|year to|YTD)\b")
-_WORD = re.compile(r"[^\W\d_]{2}")
-NO_VALUE = re.compile(r"(?i)n\.?/?[am]\.?|#[A-Z/0]+[!?]?")
-_RAISED = re.compile(r"(?<=[^\s⁰¹²³⁴-⁹⁽⁾]) ?⁽?[⁰¹²³⁴-⁹]{1,2}⁾?$")
-_MARK = re.compile(r"(?:[(\[]?(?:\d{1,2}|[a-z](?![a-z])|[*†‡§])[)\]]?,? ?){1,4}")
-_SPACE_POINTS, _COLUMN_POINTS = 2.5, 10
-
-
-def written(text: str, start: int, span: int = 1, indent_points: float = 0) -> Written | None:
-    """None for an empty cell. Spaces before a label indent it."""
-    marked = " ".join(text.replace("\u200b", "").split())
-    indent_points += _SPACE_POINTS * (len(text) - len(text.lstrip()))
-    if not marked:
-        return None
-    return Written(_RAISED.sub("", marked), marked, start, start + span, indent_points)
-
-
-def is_footnote_mark(raised: str) -> bool:
-    """Whether raised text is a mark such as `1`, `(a)` or `2,3`, and not the `st` of `1st`."""
-    return bool(_MARK.fullmatch(raised.strip()))
-
-
-def is_amount(text: str) -> bool:
-    """A figure in either style, or a dash; but not a year, nor a heading such as `£000`."""
-    if YEAR.fullmatch(text):
-        return False
-    number = read_cell(text, Style.POINT) or read_cell(text, Style.COMMA)
-    if number:
-        return bool(number.amount) or "000" not in text or "0.0" in text
-    return is_nil(text)
-
-
-def is_label(text: str) -> bool:
-    if not _WORD.search(text) or text in MARKS or NO_VALUE.fullmatch(text):
-        return False
-    return not is_amount(text) and not PERIOD.fullmatch(text)
+_COLUMN_POINTS = 10  # how far a label is indented by starting a column later
 
 
 def in_columns(lines: Sequence[Line], heading_rows: int) -> list[Line]:
     head, body = lines[:heading_rows], lines[heading_rows:]
     labels, figures = _label_and_figure_columns(body)
     width = max(line[-1].stop for line in body)
-    head = _spread([_over_figures(line, labels, width) for line in head])
+    head = _spread([_over_figures(line, labels, width) for line in head], body, labels)
     head = [_labelled(line, labels, figures, True) for line in head]
     body = list(_sectioned(body, labels, figures))
     return list(aligned([WrittenRow(list(line)) for line in [*head, *body]]))
-
-
-def by_period(lines: Sequence[Line], heading_rows: int) -> Sequence[Line]:
-    """Turns a table with a row to each period and a column to each item on its side."""
-    if heading_rows != 1 or any(PERIOD.search(cell.text) for cell in lines[0]):
-        return lines
-    head, *body = lines
-    if not all(line[0].start == 0 and PERIOD.fullmatch(line[0].text) for line in body):
-        return lines
-    turned = {cell.start: [cell._replace(start=0, stop=1)] for cell in head if cell.start}
-    top = []
-    for column, (period, *cells) in enumerate(body, 1):
-        top.append(period._replace(start=column, stop=column + 1))
-        for cell in cells:
-            if cell.start in turned:
-                turned[cell.start].append(cell._replace(start=column, stop=column + 1))
-    return [top, *turned.values()]
 
 
 def _label_and_figure_columns(body: Sequence[Line]) -> tuple[int, int]:
@@ -113,7 +51,18 @@ def _sectioned(body: Sequence[Line], labels: int, figures: int) -> Iterator[Line
         if len(words) > 1 and words[0].text != category:
             category = words[0].text
             yield _labelled(words[:1], labels, figures)
-        yield _labelled(line, labels, figures)
+        yield _with_units(_labelled(line, labels, figures), figures)
+
+
+def _with_units(line: Line, figures: int) -> Line:
+    """A unit in a column of its own joins its label, as in `Revenue (EUR m)`."""
+    if len(line) < 3 or line[0].start or line[1].start >= figures or line[1].text in MARKS:
+        return line
+    label, unit, *rest = line
+    if unit.text != "%" and not (len(unit.text) < 30 and stated_units(unit.text).scale):
+        return line
+    text = f"{label.text} ({unit.text})"
+    return [label._replace(text=text, marked=text), *rest]
 
 
 def _labelled(line: Line, labels: int, figures: int, is_heading: bool = False) -> Line:
@@ -140,21 +89,53 @@ def _over_figures(line: Line, labels: int, width: int) -> Line:
     return line
 
 
-def _spread(head: list[Line]) -> list[Line]:
-    """CSV and Markdown lose merges, so a heading takes the empty cells to its right."""
-    for number, line in enumerate(head[:-1]):
-        below = head[number + 1]
-        over = [cell for cell in line if cell.start >= _first_heading(below)]
-        stops = [*(cell.start for cell in over[1:]), below[-1].stop]
-        widths = {stop - cell.start for cell, stop in zip(over, stops, strict=False)}
-        is_even = len(over) > 1 and len(widths) == 1
-        if is_even or all(LENGTH.search(cell.text) or PERIOD.search(cell.text) for cell in over):
-            wide = [
-                c._replace(stop=max(c.stop, stop)) for c, stop in zip(over, stops, strict=False)
+def _spread(head: list[Line], body: Sequence[Line], labels: int) -> list[Line]:
+    """CSV and Markdown lose merges, so a heading takes the empty cells beside it."""
+    for number, line in enumerate(head):
+        over = [cell for cell in line if cell.start > labels and not NOTES.fullmatch(cell.text)]
+        if not over or any(cell.stop > cell.start + 1 for cell in over):
+            continue
+        if number + 1 < len(head):
+            below = [
+                c for c in head[number + 1] if c.start > labels and not NOTES.fullmatch(c.text)
             ]
-            head[number] = [*line[: len(line) - len(over)], *wide]
+            spans = _spans(over, below[0].start, below[-1].stop) if below else {}
+        else:
+            spans = _spans(over, labels + 1, max(row[-1].stop for row in body))
+            # Accounts put a year's items in one column and its totals in the next, never both.
+            if not _one_figure_to_each(spans, body):
+                continue
+        head[number] = [
+            cell._replace(start=span.start, stop=span.stop)
+            if (span := spans.get(cell.start))
+            else cell
+            for cell in line
+        ]
     return head
 
 
-def _first_heading(line: Line) -> int:
-    return next((cell.start for cell in line if cell.start), 1)
+def _spans(headings: Line, start: int, stop: int) -> dict[int, range]:
+    """The columns of each heading, by its own. Evenly spaced, it may stand over any of them."""
+    starts = [cell.start for cell in headings]
+    gaps = {right - left for left, right in pairwise(starts)}
+    if len(gaps) == 1:
+        gap = gaps.pop()
+        spans = [
+            range(end - gap, end) for end in range(stop - gap * (len(starts) - 1), stop + 1, gap)
+        ]
+        if spans[0].start >= start and all(map(contains, spans, starts)):
+            return dict(zip(starts, spans, strict=True))
+    if len(starts) == 1 and LENGTH.search(headings[0].text) and start <= starts[0] < stop:
+        return {starts[0]: range(start, stop)}
+    is_dated = all(LENGTH.search(cell.text) or PERIOD.search(cell.text) for cell in headings)
+    if is_dated and starts[0] == start:
+        return {left: range(left, right) for left, right in pairwise([*starts, stop])}
+    return {}
+
+
+def _one_figure_to_each(spans: dict[int, range], body: Sequence[Line]) -> bool:
+    if len(spans) < 2 or any(len(span) != 2 for span in spans.values()):
+        return False
+    heading_of = {column: start for start, span in spans.items() for column in span}
+    rows = ([heading_of[cell.start] for cell in line if cell.start in heading_of] for line in body)
+    return all(len(row) == len(set(row)) for row in rows)

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from finswap.documents.read.html_table import Written
-from finswap.documents.read.sheet_columns import (
+from finswap.documents.read.sheet_cells import (
     LENGTH,
     PERIOD,
     YEAR,

@@ -18,7 +18,7 @@ from engine.core.errors import RequestError
 from finswap.documents.cells import Content
 from finswap.documents.read.limits import check_size
 from finswap.documents.read.office import office_file
-from finswap.documents.read.sheet_columns import PERIOD, Line, is_footnote_mark, written
+from finswap.documents.read.sheet_cells import PERIOD, Line, is_footnote_mark, written
 from finswap.documents.read.sheet_formats import shown_date, shown_number
 from finswap.documents.read.writer import Writer
 from finswap.tables.delimited import _separator

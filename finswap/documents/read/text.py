@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finswap.documents.cells import Content
-from finswap.documents.read.sheet_columns import Line, is_amount, written
+from finswap.documents.read.sheet_cells import Line, is_amount, written
 from finswap.documents.read.sheet_tables import Part, split_tables
 from finswap.documents.read.text_spaced import MAX_LINE_CHARACTERS, is_between_rows, spaced_parts
 from finswap.documents.read.writer import Writer

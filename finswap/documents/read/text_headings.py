@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from finswap.documents.read.sheet_columns import MONTH, PERIOD, Line, is_amount, written
+from finswap.documents.read.sheet_cells import MONTH, NOTES, PERIOD, Line, is_amount, written
 from finswap.documents.units import MARK
 
 MAX_HEADING_CHARACTERS = 400
@@ -21,7 +21,6 @@ _HEADING = re.compile(  # such as `Six months ended June 30,`, `2025`, `% Change
     | (?-i:{MARK}) (?:[ ]?(?:['’]?000s?|m|k|bn))?
     ) (?!\S)"""
 )
-_NOTES = re.compile(r"(?i)notes?")
 
 
 class Head(NamedTuple):
@@ -100,7 +99,7 @@ def _split(line: str) -> _Split:
                 break
             headings.insert(0, match[0])
             label = line[: match.start()].rstrip()
-    has_notes = bool(headings and _NOTES.fullmatch(headings[0]))
+    has_notes = bool(headings and NOTES.fullmatch(headings[0]))
     return _Split(label, headings[0] if has_notes else "", headings[has_notes:])
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from finswap.documents.read.sheet_columns import NO_VALUE, YEAR, Line, is_amount, written
+from finswap.documents.read.sheet_cells import NO_VALUE, YEAR, Line, is_amount, written
 from finswap.documents.read.sheet_tables import Part
 from finswap.documents.read.text_headings import CHUNK, WIDE, Head, is_heading, read_head
 from finswap.documents.units import MARK

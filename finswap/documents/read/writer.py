@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from finswap.documents.cells import Cell, Content, Grid, Row
 from finswap.documents.numbers import stated_units
 from finswap.documents.read.html_table import line_of
-from finswap.documents.read.sheet_columns import Line, by_period, in_columns
+from finswap.documents.read.sheet_cells import Line
+from finswap.documents.read.sheet_columns import in_columns
+from finswap.documents.read.sheet_periods import by_period
 from finswap.documents.read.sheet_tables import Part, split_tables
 
 LINES_ABOVE = 8

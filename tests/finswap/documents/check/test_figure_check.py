@@ -148,6 +148,12 @@ def test_a_result_has_the_sign_and_the_units_of_its_calculation(answer, figure, 
     assert statuses(answer, SALES)[figure] == status
 
 
+def test_a_table_without_units_may_borrow_them_only_from_another_passage():
+    passages = ["Sales | 910 | 870", "(in thousands of euros)\nTax | 9 | 8"]
+    figures, _ = check_figures("€910 thousand, €910 million or $910 thousand", passages)
+    assert [figure.status for figure in figures] == [FOUND, UNSUPPORTED, UNSUPPORTED]
+
+
 def test_a_documents_style_settles_what_its_passage_leaves_open():
     passage = "(in thousands)\nRevenue | 48.000"
     for style, found in ((Style.COMMA, "48 million"), (Style.POINT, "48 thousand")):

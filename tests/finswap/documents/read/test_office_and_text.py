@@ -143,6 +143,23 @@ def test_what_is_no_table_of_figures_stays_as_it_is(text):
             ["Item|2025", "Sales|1.204,5", "Tax|9,1"],
         ),
         ("Year,Sales,Tax\n2024,90,\n2025,99,7", ["|2024|2025", "Sales|90|99", "Tax||7"]),
+        ("Firm,Year,Sales\nAcme,2024,90\nAcme,2025,99", ["|2024|2025", "Sales|90|99"]),
+        (
+            "Item,Year,$m\nSales,2024,90\nTax,2025,7\nSales,2025,99",
+            ["$m|2024|2025", "Sales|90|99", "Tax||7"],
+        ),
+        (
+            "Item,Unit,2025\nSales,EUR m,48\nTax,EUR m,4",
+            ["Item|Unit|2025", "Sales (EUR m)||48", "Tax (EUR m)||4"],
+        ),
+        (
+            ",,2025,,2024\n,£,£,£,£\nStock,9,,8,\nTotal,,53,,48",
+            ["|2025|<|2024|<", "|£|£|£|£", "Stock|9||8", "Total||53||48"],
+        ),
+        (
+            ",2025,,2024,\nStock,9,,8,\nTotal,,53,,48",
+            ["|2025|<|2024|<", "Stock|9||8", "Total||53||48"],
+        ),
         ("Code,Account,2025\n4000,Sales,910", ["Code Account|2025", "Sales|910"]),
         (
             "Type,Item,2025\nCosts,Rent,2000\nCosts,Wages,61\nCosts,Fuel,9",
