@@ -9,6 +9,7 @@ from finswap.documents.read.pdf_lines import Line, Phrase, drop
 from finswap.documents.read.pdf_margins import Margins
 from finswap.documents.read.pdf_spans import PERIOD
 
+HEADING_CHARACTERS = 70  # anything longer is prose, unless it is in brackets
 OPENING_LINES = 20  # of headings and labels, before the first row of figures
 TABLE_GAP, HEAD_GAP = 6.0, 3.2  # from one line down to the next, in heights of the font
 _TITLE = re.compile(
@@ -79,6 +80,10 @@ def _head_lines(
         if not 0 <= gap < (HEAD_GAP if heads else TABLE_GAP):
             break
         if heads and (heads[-1] - number > 3 or (labels and is_title(line))):
+            break
+        if any(len(p.text) > HEADING_CHARACTERS and p.text[0] != "(" for p in headings):
+            break
+        if heads and line.page is not lower.page and (heads[-1] > number + 1 or labels):
             break
         # A title is centred on the whole table, and so may well stand over the figures.
         is_centred = (

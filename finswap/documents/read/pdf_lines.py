@@ -20,7 +20,6 @@ _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or 
 )
 # Such as `2025`, `31.12.2025` or `£000`, which head a column.
 _HEADING = re.compile(rf"(?:19[89]|20[0-4])\d\**|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_SYMBOL}?000\)?")
-_FOOTER = re.compile(r"(?i)\bform 10-[kq]\b|\bannual report\b")  # before a page's number
 _NOTE = re.compile(r"\([1-9a-h]\)")  # a footnote mark that is not raised
 _OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
 _CLOSES = frozenset([")", "%", ")%", "%)"])
@@ -138,20 +137,14 @@ def _phrases(words: list[Word]) -> list[Phrase]:
 
 
 def _figures(phrases: list[Phrase]) -> list[Phrase]:
+    """It has none if the line is one of headings or an item of a numbered list."""
     figures = [phrase for phrase in phrases if phrase.is_figure]
-    if not figures:
-        return figures
-    if figures[0] is phrases[0] and len(phrases) > 1:
-        # A bullet, an item's number, or a year that is a row's label.
-        if phrases[1].text[:3].isalpha() or _HEADING.fullmatch(phrases[0].text):
-            del figures[0]
+    if figures and figures[0] is phrases[0] and len(phrases) > 1:
+        is_label = not phrases[1].is_figure or _HEADING.fullmatch(phrases[0].text)
+        figures = figures[1:] if is_label else figures
     if not all(_HEADING.fullmatch(figure.text) for figure in figures):
-        return (
-            [] if len(figures) == 1 and _FOOTER.search(phrases[-2 % len(phrases)].text) else figures
-        )
-    years = [
-        int(figure.text) for figure in figures if figure.text.isdigit() and figure.text != "000"
-    ]
+        return figures
+    years = [int(figure.text) for figure in figures if figure.text.isdigit() and int(figure.text)]
     return figures if years and max(years) - min(years) > YEARS_APART else []
 
 

@@ -14,7 +14,8 @@ _FOLIO = re.compile(  # such as `12`, `- 12 -`, `F-3` or `Page 3 of 9`
     re.VERBOSE | re.IGNORECASE,
 )
 _PAGE_NUMBER = re.compile(r"^\d{1,3}\b|\b\d{1,3}(?: ?(?:of|/) ?\d+)?$")
-_TITLE = re.compile(r"(?i)statements? of|balance sheet|thousands|millions")
+_REPORT = re.compile(r"(?i)\bform 10-[kq]\b|\bannual report\b")
+_OF_A_TABLE = re.compile(r"(?i)statements? of|balance sheet|thousands|millions")
 
 
 class Margins:
@@ -24,15 +25,15 @@ class Margins:
         edges = [lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:] for lines in pages]
         counts = Counter(key for edge in edges for key in set(map(_key, edge)))
         often = 2 if len(pages) < 4 else max(3, len(pages) / 10)
-        self._running = {
-            id(line)
-            for edge in edges
-            for line in edge
-            if counts[_key(line)] >= often and not line.figures and not _TITLE.search(line.text)
-        }
+        repeated = (line for edge in edges for line in edge if counts[_key(line)] >= often)
+        self._running = {id(line) for line in repeated if not _is_of_a_table(line)}
 
     def holds(self, line: Line) -> bool:
         return id(line) in self._running
+
+
+def _is_of_a_table(line: Line) -> bool:
+    return bool(line.figures or line.phrases[-1].is_figure or _OF_A_TABLE.search(line.text))
 
 
 def _key(line: Line) -> tuple[str, int]:
@@ -42,6 +43,7 @@ def _key(line: Line) -> tuple[str, int]:
 def trim(pages: Sequence[list[Line]]) -> list[Line]:
     """Takes out the page numbers. Returns the lines that a page break cut, which it takes too."""
     for lines in pages:
+        lines[:] = [line for line in lines if not _is_footer(line)]
         for end, inner in ((-1, -2), (0, 1), (0, 1)):
             if lines and _is_folio(lines[end], lines[inner] if len(lines) > 1 else None):
                 del lines[end]
@@ -50,6 +52,14 @@ def trim(pages: Sequence[list[Line]]) -> list[Line]:
         for lines, overleaf in pairwise(pages)
         if lines and overleaf and _is_cut(lines[-1], overleaf[0])
     ]
+
+
+def _is_footer(line: Line) -> bool:
+    """Such as `Tern Media | 2025 Form 10-K | 12`. A printed web page has it at any height."""
+    is_numbered = line.words[0].text.isdigit() or line.words[-1].text[-1].isdigit()
+    if not is_numbered or len(line.figures) > 1 or len(text := line.text) > 90:
+        return False
+    return bool(_REPORT.search(text) and _PAGE_NUMBER.search(text))
 
 
 def _is_folio(line: Line, neighbour: Line | None) -> bool:

@@ -50,7 +50,7 @@ def lay_out_table(table: Table) -> Layout:
         Entry([line], label, list(zip(headings, ranges, strict=True)))
         for line, (label, headings), ranges in zip(table.head, parts, covered, strict=True)
     ]
-    entries = [_entry(line, columns) for line in table.body]
+    entries = [_entry(line, columns) for line in table.body if line.text.strip("$ ")]
     return Layout(head, _unwrapped(entries, columns[0].left), len(columns))
 
 
@@ -61,9 +61,10 @@ def as_row(entry: Entry) -> Row:
         first, last = phrase.words[0], phrase.words[-1]
         box = turned((first.left, last.bottom, last.right, last.top), -line.page.turns)
         cell = Cell(phrase.text, columns.start + 1, len(columns), box)
-        if cells and cells[-1].column == cell.column:
-            cell = cell._replace(text=f"{cells.pop().text} {cell.text}")
-        cells.append(cell)
+        if cells and cell.column < cells[-1].column + cells[-1].span:
+            cells[-1] = cells[-1]._replace(text=f"{cells[-1].text} {cell.text}")
+        else:
+            cells.append(cell)
     return Row(tuple(cells), line.page.number, round(entry.label[0].left) if entry.label else 0)
 
 

@@ -15,6 +15,7 @@ LABEL_LINES = 8  # between two rows of figures
 RECENT_ROWS = 8  # that a doubtful row is compared with
 ROW_GAP = 2.2  # in heights of the font. A row that is any further down is set apart
 _CONTINUED = re.compile(r"(?i)\W*\bcont(?:inued|['’]?d)\b\W*")
+_SEE_NOTES = re.compile(r"(?i)(?:see|the|refer to) (?:the )?(?:accompanying )?notes")
 
 
 @dataclass
@@ -129,13 +130,7 @@ def _continues(table: Table, rest: Table, margins: Margins) -> bool:
         return False
     between = [line for line in rest.above if not margins.holds(line)]
     if rest.head:
-        titles = {line.text.lower() for line in table.above} | {""}
-        here = [_CONTINUED.sub("", line.text.lower()) for line in between if line.page is page]
-        is_retitled = not titles.issuperset(here) or len(between) - len(here) > 2
-        is_retitled |= any(
-            is_title(line) for line in between if line.page is not page and line.text.isupper()
-        )
-        if is_retitled or _head_words(rest) != _head_words(table):
+        if not _is_repeat(table, rest, between):
             return False
     elif len(between) > LABEL_LINES or not _may_part_rows(between, table.columns):
         return False
@@ -144,8 +139,15 @@ def _continues(table: Table, rest: Table, margins: Margins) -> bool:
     return _move(rest, table.columns)
 
 
-def _head_words(table: Table) -> list[str]:
-    return [phrase.text for line in table.head for phrase in split_head(line, table.columns)[1]]
+def _is_repeat(table: Table, rest: Table, between: list[Line]) -> bool:
+    """Whether `rest` has the same headings, and nothing new in its title or beside them."""
+    old, new = ([split_head(line, t.columns) for line in t.head] for t in (table, rest))
+    if [p.text for _, over in old for p in over] != [p.text for _, over in new for p in over]:
+        return False
+    known = {line.text for line in table.above} | {p.text for beside, _ in old for p in beside}
+    said = {line.text for line in between} | {p.text for beside, _ in new for p in beside}
+    fresh = {_CONTINUED.sub("", text) for text in said - known if not _SEE_NOTES.match(text)}
+    return fresh <= known | {""}
 
 
 def _move(rest: Table, columns: list[Column]) -> bool:

@@ -52,7 +52,9 @@ def _stacked(head: list[Entry]) -> list[Entry]:
     stacked: list[Entry] = []
     for entry in reversed(head):
         own = {columns: phrase for phrase, columns in entry.cells}
-        lower = stacked[-1] if stacked else None
+        lower = (
+            stacked[-1] if stacked and stacked[-1].lines[0].page is entry.lines[0].page else None
+        )
         if (
             not lower
             or len(own) < len(entry.cells)
