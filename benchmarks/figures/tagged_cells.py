@@ -94,7 +94,7 @@ def _rows(table: etree._Element, statement: str, tags: _Tags) -> Iterator[KeyRow
             text, tag = _text(cell), cell.find(".//{*}nonFraction")
             if re.search("[A-Za-z]{2}", text):
                 label = label or text
-            elif tag is not None:
+            elif tag is not None and text:  # a nil tag prints nothing
                 opening = before.strip("$ ") if before.endswith("(") else ""
                 opening += text.partition(_text(tag) or "—")[0]
                 cells.append(tags.cell(tag, bool(re.search("[(−-]", opening))))

@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from finswap.documents.cells import Tag
 from finswap.documents.facts.blocks import Block, Figure, Line
-from finswap.documents.facts.columns import Column
-from finswap.documents.facts.measures import Measure, decimal_places, row_measure, stated_measure
+from finswap.documents.facts.columns import Column, says_nothing
+from finswap.documents.facts.measures import (
+    NOT_MONEY,
+    Measure,
+    column_measure,
+    decimal_places,
+    row_measure,
+)
 from finswap.documents.facts.scales import first_stated, units_of
 from finswap.documents.numbers import Number
 from finswap.documents.units import MARKS, Units
@@ -30,6 +36,14 @@ class Amounts:
         self._table = first_stated([*map(units_of, block.corner), units])._replace(
             currency=units.currency
         )
+        # Above the labels there may be a heading for all of them, such as `Number of shares`.
+        self._corner = [text for text in block.corner[-1:] if not says_nothing(text)]
+        self._with_marks = {
+            figure.cell.column
+            for line in block.lines
+            for figure in line.figures
+            if figure.number.mark
+        }
         self._row = Units()
         self._measure: Measure | None = None
         self._in_hundredths = False
@@ -40,7 +54,7 @@ class Amounts:
     def begin(self, line: Line, headings: Sequence[str]) -> None:
         texts = [line.label, *reversed(headings)]
         self._row = first_stated(units_of(text) for text in texts if _may_state_units(text))
-        self._measure = row_measure(line, headings)
+        self._measure = row_measure(line, [*self._corner, *headings], self._measure)
         self._in_hundredths = self._measure is Measure.PER_SHARE and any(
             map(_HUNDREDTHS.search, texts)
         )
@@ -73,18 +87,21 @@ class Amounts:
         scale = number.scale or self._row.scale or column.units.scale or self._table.scale
         if measure is Measure.PRICE:
             scale = number.scale or 1
-        return Amount(printed * scale, scale, currency) if scale else None
+        unit = None if measure is Measure.QUANTITY else currency
+        return Amount(printed * scale, scale, unit) if scale else None
 
     def _measure_of(self, figure: Figure, column: Column) -> Measure | None:
         number, at = figure.number, figure.cell.column
         if number.percent:
             self._rates.setdefault(at, decimal_places(number))
             return Measure.PERCENT
-        of_column = stated_measure(column.name) if column.name else None
+        of_column = column_measure(column.name) if column.name else None
         if number.mark:
             self._rates[at] = None
-            if of_column in (Measure.PERCENT, Measure.SHARES, Measure.COUNT):
-                of_column = None
+        is_money = at in self._with_marks or column.units.currency
+        is_large = of_column is Measure.PERCENT and number.amount >= 1000
+        if is_large or (is_money and of_column in NOT_MONEY):
+            of_column = None
         rate_places = self._rates.setdefault(at, None)
         if of_column and (of_column is Measure.PERCENT or self._measure is not Measure.PER_SHARE):
             return of_column

@@ -10,6 +10,7 @@ from finswap.documents.cells import Cell, Grid, Row
 from finswap.documents.facts.columns import Column, read_columns, says_nothing
 from finswap.documents.facts.when import NEVER, read_when
 from finswap.documents.numbers import Number, Style, is_nil, read_cell
+from finswap.documents.units import Units, stated_units
 
 MAX_COLUMNS = 200  # figures further right make no facts
 _HEADER_ROWS = 8
@@ -17,6 +18,12 @@ _LABEL_CHARACTERS = 400
 _ZERO = Number(Decimal(0), 1, None, None, False, (0, 0))
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _THOUSANDS = re.compile(r"\D{0,5}000\D{0,2}")
+_MEASURED = re.compile(r"(?i)\d[\d.]* ?(?:years|days|x|pts?|bps)|n/?[am]")  # a value, but no figure
+_SERIAL = re.compile(r"\(?(?:\d{1,3}|[IVXivx]{1,5}|[A-Za-z]|\d{4,6})[.)]?(?<!^19\d\d)(?<!^20\d\d)")
+_WORDS = re.compile(r".{0,5}[A-Za-z]{3}")
+_TITLE = re.compile(
+    r"(?i)\bstatements?\b|balance sheet|profit (?:and|or) loss|subsidiaries$| (?:inc|ltd|plc)\.?$"
+)
 _MARKS = re.compile(r"(?:\s?(?:\(\d\)|\([a-z]\)|[*†‡]))+(?=:?$)")
 _LEADERS = re.compile(r"(?: ?[.…]){3,}")
 _UNFINISHED = re.compile(r"(?:[,;]|\b(?:and|of|to|for|in|the|from|by|on|or|with))$", re.I)
@@ -47,7 +54,7 @@ class Block:
 def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
     blocks = [Block()]
     has_figures = False
-    for place, row in enumerate(grid.rows):
+    for place, row in enumerate(_without_serials(grid.rows)):
         if not row.cells:
             continue
         block = blocks[-1]
@@ -57,6 +64,8 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
         if figures and not _are_headings(label, figures, is_first=not has_figures):
             _add(block.lines, Line(place, row, _clean(label), figures))
             has_figures = True
+        elif label and cells and all(_MEASURED.fullmatch(cell.text) for cell in cells):
+            continue
         elif cells and (not has_figures or _starts_block(label, cells)):
             if has_figures:
                 block = _split(block)
@@ -64,8 +73,10 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
                 has_figures = False
             block.header += [line.row for line in block.lines] + [row]
             block.lines.clear()
-        elif label and cells:  # its figures are such as `n/a`
+        elif label and cells:
             continue
+        elif not has_figures and not block.lines and units_only(label):
+            block.header.append(row)
         else:
             text = label or " ".join(cell.text for cell in cells)
             _add(block.lines, Line(place, row, _clean(text), ()))
@@ -77,6 +88,35 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
 
 def used_columns(lines: Sequence[Line]) -> list[int]:
     return sorted({figure.cell.column for line in lines for figure in line.figures})
+
+
+def _without_serials(rows: Sequence[Row]) -> Sequence[Row]:
+    """Indian accounts number their rows in a column to the left of the labels."""
+    firsts = [cell for row in rows for cell in row.cells[:1] if cell.column == 0 and cell.span == 1]
+    seconds = [cell for row in rows for cell in row.cells[:2] if cell.column == 1]
+    if 2 * sum(bool(_WORDS.match(cell.text)) for cell in seconds) <= len(rows):
+        return rows
+    if 4 * sum(bool(_SERIAL.fullmatch(cell.text)) for cell in firsts) < 3 * (len(firsts) - 1):
+        return rows
+    moved = []
+    for row in rows:
+        has_label = any(cell.column == 1 for cell in row.cells)
+        cells = [
+            c._replace(column=max(c.column - 1, 0)) for c in row.cells if c.column or not has_label
+        ]
+        moved.append(row._replace(cells=tuple(cells)))
+    return moved
+
+
+def _as_caption(row: Row) -> Row:
+    """A title that is centred over the table is no column's heading."""
+    if len(row.cells) == 1 and _TITLE.search(row.cells[0].text):
+        return row._replace(cells=(row.cells[0]._replace(column=0),))
+    return row
+
+
+def units_only(text: str) -> bool:
+    return says_nothing(text) and stated_units(text) != Units()
 
 
 def _number(cell: Cell, style: Style) -> Number | None:
@@ -137,7 +177,7 @@ def _add(lines: list[Line], line: Line) -> None:
 
 
 def _read_header(block: Block, before: Block | None, day_first: bool) -> None:
-    block.header = block.header[-_HEADER_ROWS:]
+    block.header = [_as_caption(row) for row in block.header[-_HEADER_ROWS:]]
     used = used_columns(block.lines)
     rows = [_shifted(row.cells, used) for row in block.header]
     block.corner = [cells[0].text for cells in rows if cells[0].column == 0]

@@ -13,7 +13,8 @@ _REFERENCES = re.compile(r"(?i)\(?(?:notes?|page|ref|schedule|anhang)\.?(?: nos?
 _UNITS = re.compile(  # such as `(in millions, except per share data)`, `£'000` or `EUR m`
     rf"""\( [^()]* (?:{SCALE_WORD}\b|000|(?i:except)) [^()]* \)
     | (?<![A-Za-z]) (?:[TkM]?{MARK}|{NAME}) [ ]? (?:['’‘]?000s?|[mkM]|bn|[Cc]r)? (?![A-Za-z])
-    | \b{SCALE_WORD}\b | ['’‘]000s?""",
+    | (?i:(?:(?:and[ ])?shares[ ])?\bin[ ])? \b{SCALE_WORD}\b (?i:,?[ ](?:except|unless)[^()]*)?
+    | ['’‘]000s?""",
     re.VERBOSE,
 )
 _NOTHING = re.compile(  # words that do not make a column other than the whole company's
@@ -53,6 +54,15 @@ def read_columns(
     stacks = {column: [text for _, text in sorted(texts[column].items())] for column in figures}
     by_quarter = sum(any(map(_names_quarter, stack)) for stack in stacks.values()) > 3
     columns = {at: _column(stack, by_quarter, day_first) for at, stack in stacks.items()}
+    dated = [column.when for column in columns.values() if column.when.month]
+    if len({when.month for when in dated}) > 2 and all(when.day == 1 for when in dated):
+        # A spreadsheet stores a month as its first day.
+        columns = {at: c._replace(when=c.when._replace(day=None)) for at, c in columns.items()}
+    parts = sum(bool(c.when.quarter or (c.when.month and not c.when.day)) for c in columns.values())
+    for at, stack in stacks.items():
+        is_total = stack and stack[-1].lower() == "total" and not columns[at].when.months
+        if is_total and parts % 12 and not columns[at].when.month:  # of only a part of the year
+            columns[at] = columns[at]._replace(when=When(several=True))
     return columns | dict.fromkeys(references, Column(is_reference=True))
 
 
@@ -75,6 +85,9 @@ def _widen(
             len(row) > 1 and not group[0] - 1 <= cell.column <= group[-1]
         ):
             return
+    offsets = [cell.column - group[0] for cell, group in zip(row, groups, strict=True)]
+    if max(offsets) - min(offsets) > 1:
+        return
     for cell, group in zip(row, groups, strict=True):
         when = read_when(cell.text)[0]
         if when == NEVER and len(row) == 1 and not says_nothing(cell.text):
@@ -100,5 +113,6 @@ def _column(stack: Sequence[str], by_quarter: bool, day_first: bool) -> Column:
     when, rest = read_when(said, day_first)
     if when.months is None and re.search(r"(?i)\bfy|\byears?\b", said) and not when.to_date:
         when = when._replace(months=None if when.month and when.year and "ear" not in said else 12)
-    name = "" if says_nothing(rest) else " ".join(_UNITS.sub(" ", rest).split()).strip(" ,;:-")
+    name = "" if says_nothing(rest) else " ".join(_UNITS.sub(" ", rest).replace("()", "").split())
+    name = re.sub(r"(?i)^for(?: the)?\b", "", name).strip(" ,;:-")
     return Column(when, name, text, stated_units(" | ".join(stack)))

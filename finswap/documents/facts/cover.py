@@ -9,7 +9,11 @@ from finswap.documents.facts.when import dates_in, read_when
 
 _COVER_PAGES, _COVER_CHARACTERS = 3, 12_000
 _HEADLINE_CHARACTERS = 700
-_FORM = re.compile(r"(?im)^\W*form\s{1,3}(10-?[KQ]|8-?K|20-?F|40-?F|6-?K)(?:/A)?\W*$")
+_LETTER_PAGES = 30
+_SEC = re.compile(r"EXCHANGE\sCOMMISSION\s+W(?i:ashington)")
+_FORM = re.compile(  # as a title, which a mention in a sentence is not
+    r"(?m)(?:^|20549 )(?i:form) ?(10-?[KQ]|8-?K|20-?F|40-?F|6-?K)(?:/A)?(?= ?$| \(M| \W? ?[A-Z]{6})"
+)
 _ENDED = re.compile(r"(?i)for the (?:fiscal |quarterly )?(?:year|period|quarter) ended:? (.{6,40})")
 _REGISTRANT = re.compile(r"(?i)\(?exact name of (?:the )?(?:registrant|issuer|company)")
 _LEGAL_FORM = (
@@ -21,7 +25,10 @@ _COMPANY = re.compile(  # such as `Johnson & Sons Co., Ltd.`
     {_LEGAL_FORM} (?:,?[ ]{_LEGAL_FORM}){{0,3}} (?![\w’'-])""",
     re.VERBOSE,
 )
-_NOT_A_NAME = re.compile(r"(?i)(?:the|our|parent|total|a|this|private|public|consolidated) \S+$")
+_NOT_A_NAME = re.compile(
+    r"""(?ix) (?:the|our|parent|total|a|this|private|public|consolidated|documents)[ ]\S+$
+    | .* (?:stock[ ](?:exchange|market)|(?:reporting|growth|shell|limited)[ ]company)"""
+)
 _BEFORE_A_NAME = re.compile(
     r"(?i).*\b(?:statements?|reports?|accounts|sheets?|release) (?:of |for )?"
 )
@@ -32,7 +39,9 @@ _SYMBOL = re.compile(  # in the cover's table of securities
     [ |]([A-Z]{1,5}(?:\.[A-Z])?)[ |]+(?i:(?:the[ ])?(?:new[ ]york|nasdaq|nyse))""",
     re.VERBOSE,
 )
-_IN_PROSE = re.compile(r"under\s+the\s+(?:ticker\s+|trading\s+)?symbol,?\s+[“\"']?([A-Z]{1,5})\b")
+_IN_PROSE = re.compile(
+    r"(?:under\s+the|ticker|trading)\s+symbol(?:,|\s+is)?\s+[“\"']?([A-Z]{1,5})\b"
+)
 
 
 class Cover(NamedTuple):
@@ -53,8 +62,13 @@ class Cover(NamedTuple):
 
 
 def read_cover(content: Content) -> Cover:
-    front = "\n".join(page[:_COVER_CHARACTERS] for page in content.pages[:_COVER_PAGES])
-    lines = [" ".join(line.split()) for line in front.splitlines() if line.strip()]
+    # An annual report may put a letter to shareholders before its form.
+    starts = (
+        at for at, page in enumerate(content.pages[:_LETTER_PAGES]) if _SEC.search(page, 0, 400)
+    )
+    pages = content.pages[next(starts, 0) :][:_COVER_PAGES]
+    front = "\n".join(page[:_COVER_CHARACTERS] for page in pages)
+    lines = [" ".join(line.split()) for line in re.split(r"\n|_{3,}", front) if line.strip()]
     front, tags = "\n".join(lines), content.cover
     form = tags.get("DocumentType", "").removesuffix("/A") or None
     if not form and (printed := _FORM.search(front)):

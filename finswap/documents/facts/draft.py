@@ -23,6 +23,7 @@ _MARGIN = re.compile(  # what stands at the foot of one page and the head of the
 _CARRIES_ON = re.compile(
     r"(?i)\W*(?:continued|cont'd|(?:assets|liabilities|equity)(?: and .{0,50})?)\W*$"
 )
+_NUMBERING = re.compile(r"(?m)^\(?(?:\d\d?|[ivx]{1,4}|[a-z])[.)] ")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}\.) (?=[A-Z])")
 
 
@@ -40,6 +41,18 @@ class Draft:
     def columns(self) -> list[Column]:
         columns = (column for block in self.blocks for column in block.columns.values())
         return [column for column in columns if not column.is_reference]
+
+    @cached_property
+    def runs_down(self) -> bool:
+        """Whether its rows are periods, and its columns the items."""
+        labels = (read_when(line.label) for line in self.lines if line.figures)
+        return all(when.year and not rest for when, rest in labels)
+
+    @cached_property
+    def items(self) -> str:
+        """The names of what it lists, in lower case and one to a line."""
+        names = [c.name for c in self.columns] if self.runs_down else [n.label for n in self.lines]
+        return _NUMBERING.sub("", "\n".join(names).lower().replace("_", " "))
 
     @cached_property
     def captions(self) -> list[str]:

@@ -9,6 +9,7 @@ from finswap.documents.facts.fact import Fact, Filing, Period
 from finswap.documents.facts.fiscal import Calendar
 from finswap.documents.facts.scales import table_units
 from finswap.documents.facts.statements import primary_statements
+from finswap.documents.facts.sums import checked
 from finswap.documents.facts.table import Setting, table_facts
 from finswap.documents.facts.year_end import learn_calendar
 from finswap.documents.numbers import Style, style_of
@@ -26,11 +27,13 @@ def read_filing(content: Content) -> Filing:
     period = _covered(cover, calendar)
     is_interim = cover.form == "10-Q" or cover.quarter in (1, 2, 3)
     setting = Setting(calendar, None if is_interim else 12, period.year if period else None)
-    facts = [
-        fact
-        for number, draft in enumerate(drafts, 1)
-        for fact in table_facts(draft, number, statements.get(draft), units[draft], setting)
-    ]
+    facts = checked(
+        [
+            fact
+            for number, draft in enumerate(drafts, 1)
+            for fact in table_facts(draft, number, statements.get(draft), units[draft], setting)
+        ]
+    )
     return Filing(cover.company, cover.tickers, cover.form, period or _latest(facts, cover), facts)
 
 

@@ -58,6 +58,8 @@ class Calendar:
         if not when.year:
             return None
         if end := when.end:
+            if when.is_name:
+                end = shifted(end, 12 * (when.year - self.ending(end, 0).year))
             if not when.day:
                 end = self.nearest(end)
             quarter = self.ending(end, 0).quarter or when.quarter

@@ -9,6 +9,11 @@ from finswap.documents.facts.blocks import Line
 _DEEPEST = 6
 _SLACK = 0.9  # indents nearer than this are the same
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total\b|(?:net )?cash .*activities|$")
+_RESULT = re.compile(  # it ends a list of revenues or costs that has no total
+    r"""(?ix) (?:operating|gross)[ ]\(?(?:income|profit|loss|margin|earnings)
+    | \(?(?:income|profit|loss|earnings)\b.{0,45}(?:before|from[ ]operations)"""
+)
+_INCOME_PART = re.compile(r"(?i)\b(?:expenses?|costs?|revenues?)\)?:?$")
 _CAPTION = re.compile(r"(?i)commitments\b.{0,30}contingen|contingencies|\(?continued")
 
 
@@ -36,7 +41,7 @@ def outline(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[str, ...]]]:
             continue
         closed = _closed_by(line.label, stack) if is_total(line.label) else None
         if closed is None:
-            while stack and _is_left(stack[-1], indent):
+            while stack and _is_left(stack[-1], line):
                 stack.pop()
         else:
             del stack[closed + 1 :]
@@ -52,17 +57,20 @@ def _gives_way(heading: _Heading, line: Line) -> bool:
     """To a new heading. One with no rows yet, or in capitals, is the outer of the two."""
     if heading.rows_indent is None or line.row.indent > heading.indent + _SLACK:
         return False
-    is_outer = heading.text.isupper() and not line.label.isupper()
+    is_outer = heading.text.isupper() and not line.label.isupper() and " PER " not in heading.text
     is_outer |= "activities" in heading.text.lower() and bool(
         re.match(r"(?i)adjust|changes? in|\(?(?:in|de)crease", line.label)
     )
     return not is_outer or line.row.indent < heading.indent - _SLACK
 
 
-def _is_left(heading: _Heading, indent: float) -> bool:
+def _is_left(heading: _Heading, line: Line) -> bool:
     """Whether a row has come back out from under a heading."""
     if heading.rows_indent is None:
         return False
+    if _RESULT.match(line.label) and _INCOME_PART.search(heading.text):
+        return True
+    indent = line.row.indent
     return indent < heading.rows_indent - _SLACK and indent < heading.indent + _SLACK
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from finswap.documents.facts.blocks import Block, Line
@@ -12,11 +12,14 @@ from finswap.documents.facts.fact import Period, Statement
 from finswap.documents.facts.fiscal import Calendar
 from finswap.documents.facts.when import NEVER, When, months_in, read_when
 
-_OPENING = re.compile(r"(?i)\b(?:beginning|start) of\b|\bbeginning\b|\bopening\b|brought forward")
+_OPENING = re.compile(
+    r"(?i)\bbeginning\b|\bstart of\b|(?<!pre-)\bopening (?:bal|cash|eq)|brought forward"
+)
+_CLAUSE = re.compile(r"(?i)\b(?:that|which|included|recogni[sz]ed|held)\b")  # in a label of a flow
 _CLOSING = re.compile(
     r"(?i)\bend of\b|\bending\b|\bclosing (?:bal|cash)|carried forward|(?:year|period)[- ]end\b"
 )
-_DATED_BALANCE = re.compile(r"(?i)\b(?:balances?|equity|cash|at|as of)\b")
+_DATED_BALANCE = re.compile(r"(?i)\b(?:balances?|equity|cash|at|as of|outstanding|[a-z]+vested)\b")
 _BALANCE = re.compile(
     r"""(?ix) (?:total[ ]|net[ ])? (?:
       (?:(?:non-?)?current[ ]|fixed[ ])? (?:assets|liabilities) | inventor(?:y|ies) | goodwill
@@ -28,8 +31,16 @@ _BALANCE = re.compile(
 _BALANCES_HEADING = re.compile(r"(?i)balance sheets?\b|financial position|reconciliation of cash")
 _FLOW = re.compile(
     r"""(?ix) (?:total[ ]|net[ ]|gross[ ]|operating[ ]|diluted[ ]|basic[ ])*
-    (?:revenues?|sales|turnover|income|profit|earnings|loss|ebit(?:da)?|eps|cost[ ]of)\b"""
+    (?:revenues?|sales|turnover|income|profit|earnings|loss|ebit(?:da)?|eps|cost[ ]of)\b
+    (?!.*(?:payable|receivable|carry|reserve|assets?\b|liabilit))"""
 )
+_OF_BALANCES = re.compile(
+    r"(?i)\b(?:assets|liabilities|inventor|debt|payables?|receivables?|equipment)"
+)
+_OF_FLOWS = re.compile(
+    r"(?i)\b(?:expense|cost|income|activit|change|gain|loss|sales|revenue|flows?)"
+)
+_EQUITY_BALANCE = re.compile(r"(?i)total\b.*\bequity\b|(?:common|preferred) stock$")
 _FLOWS: tuple[Statement, ...] = ("income", "comprehensive", "cash_flow")
 
 
@@ -46,41 +57,50 @@ class Periods:
     ) -> None:
         self._calendar, self._kind, self._usual_months = calendar, kind, usual_months
         self._has_years = any(column.when.year for column in block.columns.values())
+        self._has_times = any(c.when.month or c.when.quarter for c in block.columns.values())
         self._corner = _one_time(" ".join(block.corner))
         self._title = _one_time(" ".join(captions[-4:]))
-        self._spacing = _spacing([c.when.end for c in block.columns.values() if c.when.end])
+        subject = " ".join(captions[-2:])
+        self._lists_balances = bool(_OF_BALANCES.search(subject) and not _OF_FLOWS.search(subject))
+        self._spacing = _spacing([column.when for column in block.columns.values()])
+        if not self._has_years:
+            self._spacing = self._spacing or _spacing([read_when(n.label)[0] for n in block.lines])
         self._sections = _sections(block.lines)
+        self._are_balances = kind == "equity" or any(c.name for c in block.columns.values())
         self._between = {} if self._has_years else self._between_balances(block.lines)
-        self._of_column = lru_cache(maxsize=None)(self._resolved)
+        self._of_column = cache(self._resolved)
+        self._nature = cache(self._is_balance)
 
-    def down_the_side(self, line: Line) -> Period | None:
-        """The period of a row whose label is nothing but one."""
+    def runs_down(self, line: Line) -> bool:
+        """Whether a row's label is nothing but its period, so that the columns name the items."""
+        if self._has_years or line.place in self._between:
+            return False
         when, rest = read_when(line.label)
-        if self._has_years or when == NEVER or when.several or not says_nothing(rest):
-            return None
-        if line.place in self._between:
-            return None
-        when = when.over(self._sections[line.place]).over(self._corner)
-        return self._resolved(when, NEVER, None) if when.year else None
+        is_vintage = when.year and (self._corner.end or self._sections[line.place].end)
+        return when != NEVER and not when.several and not is_vintage and says_nothing(rest)
 
-    def of(self, line: Line, headings: Sequence[str], column: Column) -> Period | None:
+    def of(
+        self, line: Line, headings: tuple[str, ...], column: Column, runs_down: bool
+    ) -> Period | None:
         if column.when.several or (self._has_years and not column.when.year):
             return None
         if line.place in self._between:
             return self._between[line.place]
-        label, section = line.label, self._sections[line.place]
-        period = self._of_column(column.when, section, self._is_balance(label, headings))
-        if not period or not period.months:
+        label, when = line.label, column.when
+        if when == NEVER and self._has_times:  # such as the `Total` of some months
+            return None
+        if runs_down:
+            label, when = column.name, read_when(line.label)[0].over(when)
+        edge = _edge(label)
+        nature = None if edge and self._kind == "equity" else self._nature(label, headings)
+        period = self._of_column(when, self._sections[line.place], nature)
+        if not period or not edge:
             return period
-        if _OPENING.search(label):
-            return self._calendar.opening(period)
-        if _CLOSING.search(label):
+        is_opening = edge.day == 1 or (edge.month and period.end and period.end.month != edge.month)
+        if not is_opening:
             return period._replace(months=0)
-        said = read_when(label)[0] if _DATED_BALANCE.match(label) else NEVER
-        if said.month and not said.year:  # `Balance at January 1`
-            opens = said.day == 1 or (period.end and period.end.month != said.month)
-            return self._calendar.opening(period) if opens else period._replace(months=0)
-        return period
+        months = period.months or (self._usual_months if period.quarter == 4 else None)
+        return self._calendar.opening(period._replace(months=months)) if months else None
 
     def _is_balance(self, label: str, headings: Sequence[str]) -> bool | None:
         """None where neither the table nor the row tells."""
@@ -90,9 +110,11 @@ class Periods:
             return False
         if label.lower().startswith("total") and _BALANCE.match(label) and not headings:
             return True
-        if self._kind in _FLOWS or _FLOW.match(label):
+        if self._kind == "equity" and _EQUITY_BALANCE.match(label):
+            return True
+        if self._kind in _FLOWS or any(map(_FLOW.match, (label, *headings[-1:]))):
             return False
-        return None
+        return True if _BALANCE.match(label) and not self._corner.months and not headings else None
 
     def _resolved(self, column: When, section: When, is_balance: bool | None) -> Period | None:
         when = column.over(section).over(self._corner)
@@ -100,7 +122,7 @@ class Periods:
             when = when.over(self._title._replace(month=None, day=None))
         elif not when.month:
             when = when.over(self._title)
-            if when.end:
+            if when.end and not when.is_name:
                 end = self._calendar.nearest(when.end)
                 when = when._replace(year=end.year, month=end.month, day=end.day)
         elif is_balance is False or not when.year:
@@ -111,7 +133,8 @@ class Periods:
                 return None
             period = self._calendar.of(when._replace(months=when.months or 0))
             return period and period._replace(months=0)
-        if is_balance is False and when.months == 0 and self._kind in _FLOWS:
+        is_stated = column.over(section).over(self._corner).months is not None
+        if is_balance is False and when.months == 0 and (self._kind in _FLOWS or not is_stated):
             when = when._replace(months=None)
         if when.months is None and not when.to_date:
             when = when._replace(months=self._length(when, is_balance is False))
@@ -120,7 +143,11 @@ class Periods:
     def _length(self, when: When, is_flow: bool) -> int | None:
         """Of a column that does not state its length."""
         if not when.end:
-            return self._usual_months
+            return (
+                0
+                if self._usual_months and self._lists_balances and not is_flow
+                else self._usual_months
+            )
         if not is_flow:
             return 0
         if self._spacing and self._spacing < 12:
@@ -131,10 +158,11 @@ class Periods:
     def _between_balances(self, lines: Sequence[Line]) -> dict[int, Period | None]:
         """Rows between `Balance at` one date and `Balance at` the next are of the time between."""
         dated = [(at, day) for at, line in enumerate(lines) if (day := self._balance_day(line))]
-        found: dict[int, Period | None] = {}
-        if not dated or not any(line.figures for line in lines[dated[0][0] + 1 : dated[-1][0]]):
-            return {lines[at].place: self._calendar.ending(day, 0) for at, day in dated}
-        found = dict.fromkeys((line.place for line in lines), None)
+
+        if all(last - first == 1 for (first, _), (last, _) in pairwise(dated)):
+            worded = [(at, day) for at, day in dated if _DATED_BALANCE.search(lines[at].label)]
+            return {lines[at].place: self._calendar.ending(day, 0) for at, day in worded}
+        found: dict[int, Period | None] = dict.fromkeys(line.place for line in lines)
         for (first, start), (last, end) in pairwise(dated):
             if 0 < (months := months_in((end - start).days)) <= 18:
                 period = self._calendar.ending(end, months)
@@ -148,9 +176,22 @@ class Periods:
         if when.several or when.months or not when.end or not when.day:
             return None
         is_balance = _DATED_BALANCE.search(line.label) or (
-            self._kind == "equity" and says_nothing(rest)
+            self._are_balances and says_nothing(rest)
         )
         return self._calendar.closing_day(when.end) if is_balance else None
+
+
+@lru_cache(maxsize=4096)
+def _edge(label: str) -> When | None:
+    """For a balance among flows: day 1 for the start of the period, or the day that it names."""
+    if _CLAUSE.search(label):
+        return None
+    if _OPENING.search(label):
+        return When(day=1)
+    if _CLOSING.search(label):
+        return When()
+    said = read_when(label)[0]
+    return said if said.day and not said.year and not said.months else None
 
 
 def _one_time(text: str) -> When:
@@ -171,7 +212,9 @@ def _sections(lines: Sequence[Line]) -> dict[int, When]:
     return sections
 
 
-def _spacing(ends: Sequence[date]) -> int | None:
+def _spacing(whens: Sequence[When]) -> int | None:
     """The months between columns, if they follow each other evenly."""
-    gaps = {months_in((later - day).days) for day, later in pairwise(sorted(set(ends)))}
-    return gaps.pop() if len(gaps) == 1 and len(set(ends)) > 2 else None
+    ends = {when._replace(year=when.year or 2001).end for when in whens}
+    days = sorted(end for end in ends if end)
+    gaps = {months_in((later - day).days) for day, later in pairwise(days)}
+    return gaps.pop() if len(gaps) == 1 and (len(days) > 2 or gaps == {1}) else None

@@ -25,7 +25,7 @@ _UNITS_LINE = re.compile(r"(?m)^[ \t]*\([^\n]{5,120}\)[ \t]*$")
 @lru_cache(maxsize=4096)
 def units_of(text: str) -> Units:
     """A currency that prose only mentions, as in `euro-denominated notes`, is not the table's."""
-    units = stated_units(text)
+    units = stated_units(text.replace("illions and shares", "illions, shares"))
     if units.currency and not units.scale and not says_nothing(text):
         is_aside = re.search(r"\([^()\d]{1,30}\)", text) and not re.search(r"\d", text)
         return units if is_aside or _IN_CURRENCY.search(text) else units._replace(currency=None)
@@ -35,8 +35,10 @@ def units_of(text: str) -> Units:
 def first_stated(units: Iterable[Units]) -> Units:
     scale = currency = share_scale = None
     for each in units:
+        if not scale:  # prose further off may speak of shares for other reasons
+            share_scale = share_scale or each.share_scale
         scale, currency = scale or each.scale, currency or each.currency
-        share_scale = share_scale or each.share_scale
+
     return Units(scale, currency, share_scale)
 
 
@@ -55,10 +57,12 @@ def table_units(
     if currency != "USD" and currency in MARKS["$"]:
         dollar = currency
     of_page = lru_cache(maxsize=None)(lambda page: _of_page(pages, page))
-    found = {}
-    for draft in drafts:
+    found: dict[Draft, Units] = {}
+    for before, draft in zip([None, *drafts], drafts, strict=False):
         units = first_stated([own[draft], own[draft.follows or draft]])
         scale = units.scale or of_page(draft.lines[0].row.page) or blanket.scale
+        if not scale and before and usual_scale and _is_one_of_a_set(draft, before):
+            scale = found[before].scale
         if not scale and (not usual_scale or draft in statements):
             scale = usual_scale if usual_scale and not _has_whole_units(draft) else 1
         stated = units.currency or currency
@@ -77,14 +81,25 @@ def _own(draft: Draft) -> Units:
         c.units._replace(currency=None) for c in draft.columns if c.units.scale and not c.name
     }
     if len(of_columns) == 1:
-        stated.insert(0, of_columns.pop())
+        headed = of_columns.pop()
+        stated.insert(
+            0, headed._replace(share_scale=headed.share_scale or first_stated(stated).share_scale)
+        )
     units = first_stated(stated)
     marks = Counter(f.number.mark for line in draft.lines for f in line.figures if f.number.mark)
     for mark, _ in marks.most_common(1):
         if units.currency not in MARKS[mark]:
             return units._replace(currency=MARKS[mark][0])
-    headed = _commonest(column.units.currency for column in draft.columns)
-    return units._replace(currency=units.currency or headed)
+    of_headings = _commonest(column.units.currency for column in draft.columns)
+    return units._replace(currency=units.currency or of_headings)
+
+
+def _is_one_of_a_set(draft: Draft, before: Draft) -> bool:
+    """One sentence may introduce several tables, and state the units of all."""
+    is_near = draft.lines[0].row.page - before.lines[-1].row.page <= 1
+    is_introduced = any(line.endswith(":") for line in draft.above)
+    alike = len(draft.columns) == len(before.columns) and not _has_whole_units(draft)
+    return is_near and alike and not is_introduced
 
 
 def _has_whole_units(draft: Draft) -> bool:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from finswap.documents.facts.draft import Draft, is_prose
 from finswap.documents.facts.fact import Statement
-from finswap.documents.facts.when import read_when
+from finswap.documents.facts.when import NEVER, When, read_when
 
 _PAGES_APART = 2  # the primary statements stand together
 _OF = r"statements?[ ]of[ ](?:consolidated[ ]|condensed[ ]|combined[ ])*"
 _NAMES: dict[Statement, str] = {
     "cash_flow": rf"{_OF}cash[ ]?flows? | cash[ ]?flows?(?:[ ]statements?)?",
-    "balance": rf"balance[ ]sheets? | (?:{_OF})financial[ ](?:position|condition) | {_OF}condition",
+    "balance": rf"balance[ ]sheets? | (?:{_OF})financial[ ](?:position|condition) | {_OF}condition | consolidated[ ]financial[ ]position",
     "income": rf"""{_OF}\(?(?:net[ ])?(?:income|operations|earnings|loss|profit|financial[ ]perf)
         | (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements? | p[ ]?&[ ]?l\b
         | profit[ ](?:and|&|or)[ ]loss | income[ ]and[ ]expenditure | results[ ]of[ ]operations
@@ -27,7 +27,7 @@ _LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading
 _NOT_PRIMARY = re.compile(
     r"""(?ix) \b(?: data|information|summar\w+|selected|highlights|pro[ -]?forma|guarantors?
     | consolidating|segments?|supplement\w*|reconciliations?|non-gaap|adjusted|impacts?|effects?
-    | classification|location|components|details?|analysis|items?|notes?[ ](?:to|\d)|hedg\w+
+    | classification|location|components|details?|analysis|items?(?![ ]\d)|notes?[ ](?:to|\d)|hedg\w+
     | percent\w*|review|discussion|outlook|guidance|budget|forecast|free|quarterly|average )\b"""
 )
 _PARENT = re.compile(
@@ -100,18 +100,24 @@ def _rank(run: Sequence[_Titled]) -> tuple[int, ...]:
 
 
 def _without_repeats(run: Sequence[_Titled]) -> list[_Titled]:
-    """A statement may take several tables in a row. Met again later, it is another's."""
+    """A statement may take several tables in a row. Met later for the same time, it is another's."""
     of_group = {titled.kind for titled in run if titled.is_group}
     has_whole = any(not titled.is_parent for titled in run)
     kept: list[_Titled] = []
-    kinds = set()
+    met = set()
     for titled in run:
         if (titled.is_parent and has_whole) or (titled.kind in of_group and not titled.is_group):
             continue
-        if titled.kind not in kinds or kept[-1].kind == titled.kind:
+        times = (titled.kind, _times(titled.draft))
+        if times not in met or kept[-1].kind == titled.kind:
             kept.append(titled)
-            kinds.add(titled.kind)
+            met.add(times)
     return kept
+
+
+def _times(draft: Draft) -> frozenset[When]:
+    outer = read_when(" ".join(draft.captions[-4:]))[0]
+    return frozenset(column.when.over(outer) for column in draft.columns)
 
 
 def _titled(draft: Draft) -> _Titled | None:
@@ -138,8 +144,7 @@ def _is_formal(text: str, draft: Draft, kind: Statement) -> bool:
 
 
 def _has_rows(draft: Draft, kind: Statement) -> bool:
-    labels = "\n".join(line.label for line in draft.lines).lower()
-    return all(re.search(row, labels, re.MULTILINE) for row in _ROWS[kind])
+    return all(re.search(row, draft.items, re.MULTILINE) for row in _ROWS[kind])
 
 
 def _add_untitled(drafts: Sequence[Draft], found: dict[Draft, Statement]) -> None:
@@ -151,7 +156,7 @@ def _add_untitled(drafts: Sequence[Draft], found: dict[Draft, Statement]) -> Non
             draft
             for draft in drafts
             if draft not in found
-            and any(column.when.year and not column.name for column in draft.columns)
+            and (draft.runs_down or any(c.when != NEVER and not c.name for c in draft.columns))
             and not re.search(
                 r"(?i)segment|pro.?forma|guidance|outlook|budget|forecast", draft.title
             )

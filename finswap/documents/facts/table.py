@@ -1,5 +1,6 @@
 """The facts of one table."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,8 +14,12 @@ from finswap.documents.facts.fiscal import Calendar
 from finswap.documents.facts.outline import outline
 from finswap.documents.facts.periods import Periods
 from finswap.documents.facts.statements import looks_like
+from finswap.documents.facts.when import read_when
 from finswap.documents.units import Units
 
+_NOT_ACTUAL = re.compile(
+    r"(?i)\b(?:guidance|outlook|pro[ -]?forma|(?:forecast|budget)(?!.*actual))\b"
+)
 _LINE_CHARACTERS = 2000
 _EMPTY_CELLS = 20  # the most that are shown side by side
 
@@ -24,7 +29,7 @@ class Setting(NamedTuple):
 
     calendar: Calendar
     usual_months: int | None  # of a column headed by a bare year. None in an interim report
-    last_year: int | None  # later years down a table's side are those of payments to come
+    last_year: int | None  # in a periodic report, later years are those of payments to come
 
 
 def table_facts(
@@ -46,10 +51,11 @@ def table_facts(
 def _block_facts(
     block: Block, table: Table, periods: Periods, amounts: Amounts, setting: Setting
 ) -> Iterator[Fact]:
+    said = None if table.statement else _NOT_ACTUAL.search(table.title)
+    not_actual = said[0] if said else ""
     for line, headings in outline(block.lines):
         amounts.begin(line, headings)
-        of_row = periods.down_the_side(line)
-        is_to_come = of_row and setting.last_year and of_row.year > setting.last_year
+        runs_down = periods.runs_down(line)
         printed, facts = _printed(line.row), []
         for figure in line.figures:
             cell, column = figure.cell, block.columns[figure.cell.column]
@@ -57,13 +63,15 @@ def _block_facts(
             if cell.tag:
                 period = setting.calendar.of_tag(cell.tag)
             else:
-                period = of_row or periods.of(line, headings, column)
+                period = periods.of(line, headings, column, runs_down)
             amount = amounts.of(figure, column)
-            if not period or not amount or column.is_reference or (is_to_come and not cell.tag):
+            if not period or not amount:
                 continue
-            label, name = line.label, column.name
-            if of_row and not is_to_come:
-                label, name = column.name or column.text, ""
+            if setting.last_year and period.year > setting.last_year and not cell.tag:
+                continue
+            label, name = line.label, column.name or not_actual
+            if runs_down and read_when(label)[0].year in (None, period.year):
+                label, name = column.name or column.text, not_actual
             place = (line.row.page, line.place, printed, headings, name, cell.box, cell.tag)
             facts.append(Fact(label, period, *amount, table, *place))
         yield from _unambiguous(facts)

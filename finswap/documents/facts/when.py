@@ -34,8 +34,9 @@ _PART = re.compile(
     | (?P<month_first> {_MONTH}[ ]?\d\d?(?:st|nd|rd|th)?\b (?:[ ]?,?[ ]?{_YEAR})? )
     | (?P<month> {_MONTH} (?:,?[ -]?{_YEAR}|[ ]?['-]\d\d\b)? )                # Mar-25
     | (?P<to_date> (?:year|yr)[- ]to[- ]date|ytd\b )
-    | (?P<counted> (?:(?:first|trailing|last)[ ])? (?:{_COUNT}[ ]?(?:and|&|/|,)[ ]?)? {_COUNT}
-        [- ]{{0,2}} (?:fiscal[ ])? (?:months?|mos\.?|weeks?) (?![a-z]) ) {_ENDED}
+    | (?<!than[ ])(?<!within[ ])(?<!over[ ])(?<!after[ ])
+      (?P<counted> (?:(?:first|trailing|last)[ ])? (?:{_COUNT}[ ]?(?:and|&|/|,)[ ]?)? {_COUNT}
+        [- ]{{0,2}} (?:fiscal[ ])? (?:months?|mos\.?|weeks?) (?![a-z]|[ ]or[ ]) ) {_ENDED}
     | (?P<short> (?:3|6|9|12)m (?=[ ]?(?:fy|{_YEAR})) )                       # 9M 2024
     | (?P<quarter> q[1-4]|[1-4]q ) (?:[ '-]{{0,2}}(?P<its_year>{_YEAR}|\d\d\b(?![ /])))? (?!\d)
     | (?P<half> h[12]|[12]h ) (?:[ '-]{{0,2}}(?P<half_year>{_YEAR}|\d\d\b(?![ /])))? (?!\d)
@@ -65,6 +66,7 @@ class When(NamedTuple):
     quarter: int | None = None
     to_date: bool = False
     several: bool = False  # it names two years, dates or lengths, so the part in doubt is None
+    is_name: bool = False  # the year is the filer's although there is a month: `FY24, June 30`
 
     @property
     def end(self) -> date | None:
@@ -80,7 +82,10 @@ class When(NamedTuple):
             when = when._replace(months=outer.months, weeks=outer.weeks, to_date=outer.to_date)
         if not self.month and not self.quarter:
             when = when._replace(month=outer.month, day=outer.day, quarter=outer.quarter)
-        return when._replace(year=self.year or outer.year)
+        if self.year:
+            return when
+        is_name = outer.is_name or bool(self.month and outer.year and not outer.month)
+        return when._replace(year=outer.year, is_name=is_name)
 
 
 NEVER = When()
@@ -109,6 +114,8 @@ def read_when(text: str, day_first: bool = False) -> tuple[When, str]:
             part = _range(parts.pop(), part)
         else:
             rest.append(text[at : match.start()])
+        if part.year and not part.month and gap.endswith(("fiscal ", "fiscal year ")):
+            part = part._replace(is_name=True)
         parts.append(part)
         at = match.end()
     return _merged(parts), " ".join(" ".join([*rest, text[at:]]).split())
@@ -122,6 +129,16 @@ def dates_in(text: str) -> Iterator[date]:
 
 def _merged(parts: list[When]) -> When:
     """`at` gives way to a length, and a quarter's own length to a stated one."""
+    dated = next((at for at, part in enumerate(parts) if part.month), None)
+    named = [
+        p
+        for at, p in enumerate(parts)
+        if p.year and not p.month and (p.is_name or at < (dated or 0))
+    ]
+    if dated is not None and parts[dated].year:  # `Fiscal 2024, ended February 1, 2025`
+        years = range(parts[dated].year - 1, parts[dated].year + 2)
+        parts = [p._replace(year=None) if p in named and p.year in years else p for p in parts]
+        named = []
     found = {
         "year": {part.year for part in parts if part.year},
         "month": {part.month for part in parts if part.month},
@@ -141,7 +158,7 @@ def _merged(parts: list[When]) -> When:
             months = 3
         elif any(part.months == 0 for part in parts):
             months = 0
-    return When(year, month, day, months, weeks, quarter, to_date, several)
+    return When(year, month, day, months, weeks, quarter, to_date, several, bool(named))
 
 
 def _range(first: When, last: When) -> When:
@@ -175,9 +192,9 @@ def _part(match: re.Match[str], day_first: bool) -> When | None:
         return When(months={"ha": 6, "qu": 3, "mo": 1}.get(text[:2], 12))
     if kind == "split":
         follows = (numbers[1] - numbers[0]) % 100 == 1
-        return When(_year(numbers[1])) if follows else When(several=True)
+        return When(_year(numbers[1]), is_name=True) if follows else When(several=True)
     if kind in ("fy", "year"):
-        return When(_year(numbers[0]))
+        return When(_year(numbers[0]), is_name=kind == "fy")
     return When(to_date=True) if kind == "to_date" else When(months=0)
 
 

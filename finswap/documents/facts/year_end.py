@@ -12,6 +12,7 @@ from finswap.documents.facts.fiscal import DRIFT, Calendar, shifted
 from finswap.documents.facts.when import When, dates_in, read_when
 
 _LAST_MONTH_NAMED_EARLY = 6  # a year that ends later is always named for its end
+_LAST_MONTH_OF_RETAIL = 3
 _FRONT_CHARACTERS = 3000
 _NAMED = re.compile(
     r"(?:iscal(?: [Yy]ear)?|FY|uarter(?: of)?|ull[- ][Yy]ear) ?(20\d\d|\d\d\b)(?![/-]\d)"
@@ -34,13 +35,9 @@ def learn_calendar(
     whens = [when for draft in main for when in _whens(draft) if when.end]
     year_end = next(_year_ends(pages, cover, whens), None)
     ends = [when.end for when in whens if when.day and when.end]
-    ends += [end for draft in main for end in _balance_dates(draft) if end.day != 1]
-    ends += [
-        column.when.end
-        for d in drafts
-        for column in d.columns
-        if column.when.day and column.when.end
-    ]
+    others = [end for draft in main for end in _balance_dates(draft)]
+    others += [c.when.end for draft in drafts for c in draft.columns if c.when.day and c.when.end]
+    ends += [end for end in others if end.day != 1]  # which is as likely to begin a period
     own_end = cover.end or max((when.end for when in whens if when.end), default=None)
     lag = _lag(pages, cover, drafts, Calendar(year_end), own_end or year_end) if year_end else 0
     return Calendar(year_end, lag, [cover.end, *ends] if cover.end else ends)
@@ -70,6 +67,8 @@ def _year_ends(pages: Sequence[str], cover: Cover, whens: Sequence[When]) -> Ite
     balances = sorted({end for end, when in dated if not when.months and when.day}, reverse=True)
     if latest:
         earlier = [end for end in balances if 45 < (latest - end).days < 320]
+        if len(earlier) > 1:
+            earlier = [end for end in earlier if (end - DRIFT).month == 12]
         estimates = [
             end + timedelta(weeks=52 - when.weeks) if when.weeks else shifted(end, 12 - when.months)
             for end, when in dated
@@ -80,13 +79,13 @@ def _year_ends(pages: Sequence[str], cover: Cover, whens: Sequence[When]) -> Ite
         for estimate in estimates:  # the last year's end, where it is printed, is exact
             yield next((e for e in balances if abs((estimate - e).days - 365) < 35), estimate)
         if cover.form == "10-Q":
-            yield from reversed(earlier)
+            yield from earlier
     yield from sorted((end for end, when in dated if when.months == 12), reverse=True)
     for stated in _YEAR_ENDED.finditer(" ".join(page[:_FRONT_CHARACTERS] for page in pages[:3])):
         yield from dates_in(stated[1])
-    if latest and any(when.months == 3 for when in whens):
-        yield from reversed(earlier)
-    elif latest and len({(end - DRIFT).month for end, _ in dated}) == 1:
+    if latest and (len(balances) == 2 or any(when.months == 3 for when in whens)):
+        yield from earlier
+    if latest and len({(end - DRIFT).month for end, _ in dated}) == 1:
         yield latest
 
 
@@ -112,6 +111,8 @@ def _lag(
                 votes[plain.ending(day, 0).year - int(found["name"] or found["its"])] += 1
     if votes[0] != votes[1]:
         return int(votes[1] > votes[0])
+    if (plain.year_end - DRIFT).month > _LAST_MONTH_OF_RETAIL:
+        return 0
     # A filer that names this year for the one before speaks of the next name only in its outlook.
     names = Counter(int(name) % 100 for text in texts for name in _NAMED.findall(text))
     for draft in drafts:

@@ -85,7 +85,7 @@ class Xbrl:
         end = dates.get("enddate") or dates.get("instant")
         if end is None:
             return None
-        value = amount.scaleb(int(power))
+        value = amount * Decimal(10) ** int(power)
         unit = "/".join(self._units.get(attributes.get("unitref", ""), ())[:2])
         return Tag(
             name=attributes.get("name", ""),
