@@ -32,7 +32,7 @@ def in_child(name: str, job: Callable[[], T]) -> T:
         source.seek(0)
         status = _run(name, source, sink, log)
         memory = readable_size(MAX_MEMORY_BYTES)
-        if status == child.OUT_OF_MEMORY or sink.seek(0, os.SEEK_END) > MAX_OUTCOME_BYTES:
+        if status == child.OUT_OF_MEMORY:
             raise RequestError(f"'{name}' needs more memory to read than the limit of {memory}.")
         if status:
             log.seek(max(0, log.seek(0, os.SEEK_END) - 2000))
@@ -41,6 +41,11 @@ def in_child(name: str, job: Callable[[], T]) -> T:
             # Native code aborts when it is refused memory, so the two cannot be told apart.
             raise RequestError(
                 f"'{name}' could not be read: it is damaged, or needs over {memory} of memory."
+            )
+        if sink.seek(0, os.SEEK_END) > MAX_OUTCOME_BYTES:
+            limit = readable_size(MAX_OUTCOME_BYTES)
+            raise RequestError(
+                f"'{name}' holds more than the limit of {limit} of text and figures."
             )
         sink.seek(0)
         outcome: T | RequestError = pickle.load(sink)

@@ -1,7 +1,7 @@
 """Reads a PDF: glyphs make words, words make lines, and lines make tables and the pages' text."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 import pypdfium2
@@ -37,11 +37,19 @@ def pdf_content(name: str, data: bytes) -> Content:
         Grid([*map(as_row, layout.head + layout.body)], [line.text for line in table.above])
         for table, layout in zip(tables, layouts, strict=True)
     ]
-    return Content(page_texts(pages, layouts, cut), grids)
+    texts = page_texts(pages, layouts, cut)
+    return Content(texts, grids or _typed_grids(texts))
 
 
 def pdf_pages(name: str, data: bytes) -> list[str]:
     return list(pdf_content(name, data).pages)
+
+
+def _typed_grids(texts: list[str]) -> Sequence[Grid]:
+    """A PDF that was printed from plain text may part its columns by no more than a space."""
+    from finswap.documents.read.text import text_content  # which most PDFs need not wait for
+
+    return text_content("\f".join(text.replace("\f", " ") for text in texts)).grids
 
 
 def _read(name: str, data: bytes) -> list[Page]:

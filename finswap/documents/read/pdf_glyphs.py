@@ -51,7 +51,8 @@ class Glyphs:
         step = len(self.text) // _DIRECTION_SAMPLES + 1
         inked = (_INK.search(self.text, at, at + step) for at in range(0, len(self.text), step))
         angles = [raw.FPDFText_GetCharAngle(self._page, ink.start()) for ink in inked if ink]
-        return mode(round(angle / (math.pi / 2)) % 4 for angle in angles or [0])
+        turns: list[int] = [round(angle / (math.pi / 2)) % 4 for angle in angles]
+        return mode(turns or [0])
 
 
 def turned(box: Box, turns: int) -> Box:

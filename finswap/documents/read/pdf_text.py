@@ -13,7 +13,8 @@ def page_texts(pages: Sequence[Page], layouts: Iterable[Layout], cut: list[Line]
     taken = {id(word) for line in cut for word in line.words}
     inserts: dict[tuple[int, int], list[str]] = defaultdict(list)
     for layout in layouts:
-        texts, first = defaultdict(list), {}
+        texts: dict[int, list[str]] = defaultdict(list)  # by page
+        first: dict[int, int] = {}
         for lines, text in _rows(layout):
             page = lines[-1].page.number
             texts[page].append(text)

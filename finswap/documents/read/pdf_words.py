@@ -18,7 +18,7 @@ PROSE_CHARACTERS = 50
 MARK = re.compile(r"(?:[(\[]?(?:\d{1,2}|[a-z]|[ivx]{2,4}|[*†‡§#]+)(?:[)\]],?|,|$)){1,5}")  # (1)(a)
 _LINE = re.compile(rf"[^\s{HYPHEN}][^\r\n{HYPHEN}]*{HYPHEN}?|{HYPHEN}")
 _WORD = re.compile(r"\S+")
-_LEADER = re.compile(r"[.·…_](?: ?[.·…_]){2,}|…+")
+_LEADER = re.compile(r"[.·…_](?: ?[.·…_]){2,}|…+|[-=]{4,}")  # or a typed rule
 _ENDS_IN_FIGURE = re.compile(r"[\d)%—–−€*-]$|\b(?:n/?[am]|nil)$", re.I)
 _SENTENCE = re.compile(r" [a-z]+,? [a-z]+,? [a-z]+")
 _TWO_FIGURES = re.compile(r"[\d—–][)%]* [$€£(]* ?[\d—–]")

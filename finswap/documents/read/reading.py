@@ -13,7 +13,8 @@ from finswap.documents.read.ligatures import with_ligatures
 from finswap.documents.read.limits import check_size
 
 MAX_BYTES = 50_000_000
-SUFFIXES = (".pdf", ".html", ".htm", ".xhtml", ".md", ".markdown", ".txt", ".text", "")
+_TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", "")
+SUFFIXES = (".pdf", ".html", ".htm", ".xhtml", ".docx", ".xlsx", ".csv", ".tsv", *_TEXT_SUFFIXES)
 _HTML = re.compile(r"(?i)<(?:!doctype html|html|body)\b")
 
 
@@ -48,7 +49,8 @@ def _format(name: str, data: bytes) -> str:
     if is_pdf and suffix not in (".pdf", ""):
         raise RequestError(f"'{name}' is a PDF with the wrong extension. Rename it to .pdf.")
     if suffix not in SUFFIXES:
-        raise RequestError(f"'{name}' has an unsupported extension. Use PDF, HTML, .md or .txt.")
+        formats = "PDF, HTML, .docx, .xlsx, .csv, .md or .txt"
+        raise RequestError(f"'{name}' has an unsupported extension. Use {formats}.")
     if suffix == ".pdf" and b"%PDF-" not in data[:1024]:
         raise RequestError(f"'{name}' is not a PDF, whatever its extension says.")
     return ".pdf" if is_pdf else suffix
@@ -60,13 +62,29 @@ def _content(name: str, data: bytes, suffix: str) -> Content:
         from finswap.documents.read.pdf import pdf_content
 
         return pdf_content(name, data)
+    if suffix == ".docx":
+        from finswap.documents.read.docx import docx_content
+
+        return docx_content(name, data)
+    if suffix == ".xlsx":
+        from finswap.documents.read.sheets import xlsx_content
+
+        return xlsx_content(name, data)
     text = _decoded(name, data)
+    if suffix in (".csv", ".tsv"):
+        from finswap.documents.read.sheets import csv_content
+
+        return csv_content(name, text)
     is_html = "htm" in suffix or (text.lstrip()[:1] == "<" and _HTML.search(text, 0, 20_000))
     if is_html and text.strip():
         from finswap.documents.read.html import html_content
 
         return html_content(text)
-    return Content(text.rstrip().split("\f"))
+    from finswap.documents.read.text import text_content
+
+    pages = text.rstrip().split("\f")  # as they were written, so that a quote matches them
+    check_size(name, len(pages), len(text))
+    return Content(pages, text_content(text).grids)
 
 
 def _decoded(name: str, data: bytes) -> str:

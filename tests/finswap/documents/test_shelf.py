@@ -17,3 +17,12 @@ def test_an_idle_shelf_forgets():
     kept = weakref.ref((shelf := Shelf(keep_seconds=0.2)).open("ann", "Sales grew.", [])[0])
     assert until(lambda: kept() is None)
     assert shelf.open("ann", "Sales grew.", [])[0].passages
+
+
+def test_facts_count_towards_the_shelfs_bound():
+    rows = ["Item|2025|2024", *(f"Cost of item {n}|1,{n}|2,{n}" for n in range(100, 300))]
+    shelf = Shelf(size_bytes=300_000)
+    for bar, is_kept in ((" and ", True), ("|", False)):
+        text = "\n".join(rows).replace("|", bar)
+        first, second = (shelf.open("ann", text, [])[0].documents[0] for _ in range(2))
+        assert (first is second, bool(first.filing.facts)) == (is_kept, not is_kept)

@@ -143,7 +143,9 @@ def test_figures_that_are_grouped_by_spaces_stay_whole(font):
 
 @pytest.mark.parametrize(("x", "align"), [(350, 0.5), (290, 0), (400, 1)])
 def test_a_heading_spans_its_years_however_it_is_aligned(x, align):
-    sheet = Sheet().put(x, "Three Months Ended", align).put(x + 140, "Six Months Ended", align).row()
+    sheet = (
+        Sheet().put(x, "Three Months Ended", align).put(x + 140, "Six Months Ended", align).row()
+    )
     sheet.put(x, "June 30,", align).put(x + 140, "June 30,", align).row()
     sheet.rows("|2025|2024|2025|2024", "Sales|1,200|1,100|2,300|2,150", "Costs|9|8|17|15")
     assert only_table(sheet)[:2] == [
@@ -239,7 +241,10 @@ def test_two_statements_on_a_page_are_two_tables():
 
 
 def test_a_table_takes_nothing_from_the_prose_beside_it():
-    rows = [INCOME[0], *(f"Sales in region {letter}|1,20{n}|90{n}" for n, letter in enumerate("ABCDEFG"))]
+    rows = [
+        INCOME[0],
+        *(f"Sales in region {letter}|1,20{n}|90{n}" for n, letter in enumerate("ABCDEFG")),
+    ]
     sheet = Sheet().rows(*rows, rights=(280, 350))
     for number in range(9):
         sheet.put(420, "and so the prose runs on in a column of its own", rise=STEP * number)
@@ -289,3 +294,26 @@ def test_prose_makes_no_table_and_keeps_its_text():
     lines = ["Revenue rose by 4% to $412.6 million in 2025, from 371", "in 2024. Staff grew by 12"]
     assert not Sheet().rows(*lines).read().grids
     assert pdf_pages("a.pdf", Sheet().rows(*lines).data()) == ["\n".join(lines)]
+
+
+def test_a_typed_table_is_read_through_its_rules():
+    lines = ["           2025      2024", "Revenue   3,905     3,611", "          -----     -----"]
+    lines += ["Fines                  64", "          =====     ====="]
+    assert only_table(Sheet("Courier").rows(*lines)) == [*INCOME[:2], "Fines||64"]
+
+
+def test_columns_that_are_one_space_apart_are_counted():
+    assert only_table(Sheet().rows(*(row.replace("|", " ") for row in INCOME))) == INCOME
+
+
+def test_a_numbered_list_is_no_table():
+    sheet = Sheet()
+    for number in ("1.1", "1.2", "1.3"):
+        sheet.put(100, "“Board” means the directors").row(number)
+    assert not sheet.read().grids
+
+
+def test_the_same_headings_for_another_period_begin_another_table():
+    first, second = ["Year 2025|Gross|Tax", "Hedges|9|2"], ["Year 2024|Gross|Tax", "Hedges|7|1"]
+    grids = Sheet().rows(*first).turn_page().rows(*second).read().grids
+    assert [shown(grid) for grid in grids] == [first, second]

@@ -101,7 +101,7 @@ GOOD = papers.pdf([["Sales grew."]])
         ("noise.pdf", b"%PDF-1.4 nothing %%EOF", "damaged"),
         ("words.pdf", b"Sales grew.", "is not a PDF"),
         ("report.txt", GOOD, "wrong extension"),
-        ("report.docx", b"PK\3\4", "unsupported extension"),
+        ("report.pptx", b"PK\3\4", "unsupported extension"),
         ("picture.txt", b"\x89PNG\r\n\x1a\n\0\0\0", "is not text"),
         ("empty.md", b"", "is empty"),
         ("blank.html", b"<html><script>x</script></html>", "has no text"),
