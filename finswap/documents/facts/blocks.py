@@ -10,13 +10,14 @@ from finswap.documents.cells import Cell, Grid, Row
 from finswap.documents.facts.columns import Column, read_columns, says_nothing
 from finswap.documents.facts.when import NEVER, read_when
 from finswap.documents.numbers import Number, Style, is_nil, read_cell
-from finswap.documents.units import Units, stated_units
+from finswap.documents.units import MARK, Units, stated_units
 
 MAX_COLUMNS = 200  # figures further right make no facts
 _HEADER_ROWS = 8
+_YEARS_APART = 10
 _LABEL_CHARACTERS = 400
 _ZERO = Number(Decimal(0), 1, None, None, False, (0, 0))
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(rf"(?:19|20)\d\d(?: [TkM]?{MARK})?")
 _THOUSANDS = re.compile(r"\D{0,5}000\D{0,2}")
 _MEASURED = re.compile(r"(?i)\d[\d.]* ?(?:years|days|x|pts?|bps)|n/?[am]")  # a value, but no figure
 _SERIAL = re.compile(r"\(?(?:\d{1,3}|[IVXivx]{1,5}|[A-Za-z]|\d{4,6})[.)]?(?<!^19\d\d)(?<!^20\d\d)")
@@ -94,9 +95,11 @@ def _without_serials(rows: Sequence[Row]) -> Sequence[Row]:
     """Indian accounts number their rows in a column to the left of the labels."""
     firsts = [cell for row in rows for cell in row.cells[:1] if cell.column == 0 and cell.span == 1]
     seconds = [cell for row in rows for cell in row.cells[:2] if cell.column == 1]
-    if 2 * sum(bool(_WORDS.match(cell.text)) for cell in seconds) <= len(rows):
+    serials = sum(bool(_SERIAL.fullmatch(cell.text)) for cell in firsts)
+    if firsts and 2 * serials <= len(firsts):
         return rows
-    if 4 * sum(bool(_SERIAL.fullmatch(cell.text)) for cell in firsts) < 3 * (len(firsts) - 1):
+    labels = sum(bool(_WORDS.match(c.text)) and read_when(c.text)[0] == NEVER for c in seconds)
+    if 2 * labels <= len(rows):
         return rows
     moved = []
     for row in rows:
@@ -137,11 +140,13 @@ def _are_headings(label: str, figures: Sequence[Figure], is_first: bool) -> bool
     texts = [_clean(figure.cell.text) for figure in figures]
     if not all(map(_YEAR.fullmatch, texts)) or any(figure.cell.tag for figure in figures):
         return False
-    years = sorted(set(map(int, texts)))
+    years = sorted({int(text[:4]) for text in texts})
     in_sequence = years[-1] - years[0] == len(years) - 1
     if in_sequence and (len(years) > 1 or is_first):
         return True
-    return says_nothing(read_when(label)[1]) and not label.lower().startswith("total")
+    when, rest = read_when(label)
+    is_plain = says_nothing(rest) and not when.year and not label.lower().startswith("total")
+    return is_plain and years[-1] - years[0] <= _YEARS_APART
 
 
 def _starts_block(label: str, cells: Sequence[Cell]) -> bool:

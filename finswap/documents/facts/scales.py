@@ -19,6 +19,7 @@ _BLANKET = re.compile(  # `All amounts are in millions of euros unless otherwise
     re.VERBOSE,
 )
 _IN_CURRENCY = re.compile(rf"(?i:\bin|\bof)\s{NAME}")
+_HEAD_CHARACTERS = 400
 _UNITS_LINE = re.compile(r"(?m)^[ \t]*\([^\n]{5,120}\)[ \t]*$")
 
 
@@ -120,8 +121,11 @@ def _blanket(pages: Sequence[str]) -> Units:
 
 def _of_page(pages: Sequence[str], page: int) -> int | None:
     """Notes often state their units once, in a line of its own at the head of each page."""
-    text = pages[page - 1][:400] if 0 < page <= len(pages) else ""
-    return first_stated(map(stated_units, _UNITS_LINE.findall(text))).scale
+    heads = [
+        set(_UNITS_LINE.findall(pages[at][:_HEAD_CHARACTERS])) if 0 <= at < len(pages) else set()
+        for at in (page - 2, page - 1, page)
+    ]
+    return first_stated(map(stated_units, sorted(heads[1] & (heads[0] | heads[2])))).scale
 
 
 def _commonest(values: Iterable[_Value | None]) -> _Value | None:

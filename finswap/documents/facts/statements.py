@@ -14,7 +14,8 @@ _NAMES: dict[Statement, str] = {
     "cash_flow": rf"{_OF}cash[ ]?flows? | cash[ ]?flows?(?:[ ]statements?)?",
     "balance": rf"balance[ ]sheets? | (?:{_OF})financial[ ](?:position|condition) | {_OF}condition | consolidated[ ]financial[ ]position",
     "income": rf"""{_OF}\(?(?:net[ ])?(?:income|operations|earnings|loss|profit|financial[ ]perf)
-        | (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements? | p[ ]?&[ ]?l\b
+        | (?<!comprehensive[ ]) (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements?
+        | p[ ]?&[ ]?l\b
         | profit[ ](?:and|&|or)[ ]loss | income[ ]and[ ]expenditure | results[ ]of[ ]operations
         | statement[ ]of[ ](?:\w+[ ]){{0,3}}financial[ ]results""",
     "comprehensive": rf"""{_OF}(?:total[ ]|other[ ])?comprehensive

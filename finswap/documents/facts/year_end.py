@@ -33,9 +33,10 @@ def learn_calendar(
 ) -> Calendar:
     main = list(statements) or drafts
     whens = [when for draft in main for when in _whens(draft) if when.end]
+    others = [end for draft in main for end in _balance_dates(draft) if end.day != 1]
+    whens = whens or [When(end.year, end.month, end.day, 0) for end in others]
     year_end = next(_year_ends(pages, cover, whens), None)
     ends = [when.end for when in whens if when.day and when.end]
-    others = [end for draft in main for end in _balance_dates(draft)]
     others += [c.when.end for draft in drafts for c in draft.columns if c.when.day and c.when.end]
     ends += [end for end in others if end.day != 1]  # which is as likely to begin a period
     own_end = cover.end or max((when.end for when in whens if when.end), default=None)
@@ -54,7 +55,7 @@ def _whens(draft: Draft) -> Iterator[When]:
 
 def _balance_dates(draft: Draft) -> Iterator[date]:
     for line in draft.lines:
-        if line.label[:7].lower() == "balance":
+        if line.label.lower().startswith(("balance", "at ", "as at", "as of")):
             yield from dates_in(line.label)
 
 

@@ -15,6 +15,7 @@ _DATES = ("startdate", "enddate", "instant")
 _WITH_TEXT = (*_DATES, "explicitmember", "typedmember", "measure", "nonfraction")
 _TEXT_CHARACTERS = 200  # a figure, a date or a name is shorter
 _NESTED_TAGS = 8
+_YEARS = range(1900, 2200)
 
 
 class Figure(NamedTuple):
@@ -83,7 +84,7 @@ class Xbrl:
         except ValueError:
             return None
         end = dates.get("enddate") or dates.get("instant")
-        if end is None:
+        if end is None or not all(day.year in _YEARS for day in dates.values()):
             return None
         value = amount * Decimal(10) ** int(power)
         unit = "/".join(self._units.get(attributes.get("unitref", ""), ())[:2])
