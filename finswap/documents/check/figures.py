@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -49,11 +50,17 @@ def check_figures(
 ) -> tuple[list[Figure], list[Calculation]]:
     """`styles` has the style of each passage's document. Without it, the passages decide."""
     styles = styles or [style_of(passages)] * len(passages)
-    source = Source(passages, styles)
+    source = _source(tuple(passages), tuple(styles))
     # A model may copy a document's decimal commas or convert them, so both readings are tried.
     tried = list(Style) if Style.COMMA in styles else [Style.POINT]
     readings = [_check(answer, passages, source, style) for style in tried]
     return min(readings, key=lambda one: sum(f.status == "unsupported" for f in one[0]))
+
+
+@lru_cache(maxsize=8)
+def _source(passages: tuple[str, ...], styles: tuple[Style, ...]) -> Source:
+    """A reply is checked again at each step of its stream, against the same passages."""
+    return Source(passages, styles)
 
 
 def _check(

@@ -8,6 +8,7 @@ from finswap.documents.check.wording import Wording, in_prose
 from finswap.documents.numbers import Number, Style, find_numbers
 
 REACH_CHARACTERS = 160  # how far the words that describe a figure may stand from it
+NAME_CHARACTERS = 30  # and a month, or the word `Note`
 _MONTH = r"""\b(?P<name>Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|(?-i:May|MAY)|June?|July?
     |Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"""
 _MONTH_BEFORE = re.compile(rf"(?ix) {_MONTH} \.? [\s-] (?:\d\d?[ ]?(?:[-–]|and|to)[ ]?)? \Z")
@@ -69,7 +70,7 @@ def find_mentions(text: str, style: Style) -> Iterator[Mention]:
     for number, following in zip(numbers, [*numbers[1:], None], strict=False):
         start, end = number.span
         shown, after = text[start:end], text[end : end + REACH_CHARACTERS]
-        before = text[max(0, start - REACH_CHARACTERS) : start]
+        before = text[max(0, start - NAME_CHARACTERS) : start]
         role = _role(shown, before, after, start in dated) if is_bare(number) else None
         if following and not role and _RANGE.fullmatch(text, end, following.span[0]):
             number = _as_start_of_range(number, following)

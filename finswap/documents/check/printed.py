@@ -54,7 +54,7 @@ def _cells(line: str, mentions: Sequence[Mention], style: Style) -> dict[int, Me
         for column, text in enumerate(reversed(line.split("|")[1:])):
             start = end - len(text)
             inside = [starts[at] for at in range(start, end) if at in starts]
-            if inside and (number := read_cell(text.strip(), style)):
+            if inside and (number := read_cell(text.strip(" *_"), style)):
                 role = "year" if inside[0].role == "year" and len(inside) == 1 else None
                 number = number._replace(span=(start, end))
                 sign = -1 if number.sign < 0 else inside[0].sign

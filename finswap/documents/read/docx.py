@@ -9,7 +9,7 @@ from docx.oxml.ns import qn
 
 from finswap.documents.cells import Content
 from finswap.documents.read.office import office_file
-from finswap.documents.read.sheet_cells import Line, is_footnote_mark, written
+from finswap.documents.read.sheet_cells import Line, is_amount, is_footnote_mark, written
 from finswap.documents.read.sheet_tables import split_tables
 from finswap.documents.read.text import write_text
 from finswap.documents.read.writer import Writer
@@ -85,7 +85,7 @@ class _Reader:
         if any(breaks[:1]):
             self._break_page()
         self._flush()
-        lines = [_line(row) for row in rows]
+        lines = [line for row in rows for line in _lines(row)]
         for part in split_tables(lines):
             self._writer.write(part)
         self._writer.prose("")
@@ -147,13 +147,21 @@ def _characters(element: Any) -> str:
     return "\f" if element.tag == _PAGE_END else _CHARACTERS.get(element.tag, "")
 
 
-def _line(row: Any) -> Line:
-    line, column = [], _count(row, "w:trPr/w:gridBefore")
+def _lines(row: Any) -> Iterator[Line]:
+    """One, unless each cell stacks the lines of several rows."""
+    cells, column = [], _count(row, "w:trPr/w:gridBefore")
     for cell in _children(row, _CELL):
         paragraphs = list(_children(cell, _PARAGRAPH))
         span = _count(cell, "w:tcPr/w:gridSpan") or 1
         indent = _count(paragraphs[0], "w:pPr/w:ind", "w:left") if paragraphs else 0
-        text = " ".join(filter(None, map(_text, paragraphs))).replace("\f", "")
-        line.append(written(text, column, span, indent / TWIPS_PER_POINT))
+        if text := "\n".join(map(_text, paragraphs)).replace("\f", "").rstrip():
+            cells.append((text.split("\n"), column, span, indent / TWIPS_PER_POINT))
         column += span
-    return list(filter(None, line))
+    heights = {len(texts) for texts, *_ in cells}
+    is_stack = len(cells) > 1 and len(heights) == 1 and sum(map(is_amount, cells[-1][0])) > 1
+    for at in range(max(heights) if is_stack else 1):
+        line = (
+            written(texts[at] if is_stack else "\n".join(texts).lstrip("\n"), start, width, points)
+            for texts, start, width, points in cells
+        )
+        yield list(filter(None, line))

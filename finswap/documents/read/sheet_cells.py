@@ -21,7 +21,8 @@ PERIOD = re.compile(  # such as 2025, FY25, Q3 2025, 31 March 2025, Mar-25 or 31
 )
 LENGTH = re.compile(r"(?i)\b(?:end(?:ed|ing)|as (?:of|at)|months|weeks|quarter|year to|YTD)\b")
 NOTES = re.compile(r"(?i)notes?")
-_WORD = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_] ?&? ?[^\W\d_]")  # such as `Tax` or `R&D`
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 NO_VALUE = re.compile(r"(?i)n\.?/?[am]\.?|#[A-Z/0]+[!?]?")
 _RAISED = re.compile(r"(?<=[^\s⁰¹²³⁴-⁹⁽⁾]) ?⁽?[⁰¹²³⁴-⁹]{1,2}⁾?$")
 _MARK = re.compile(r"(?:[(\[]?(?:\d{1,2}|[a-z](?![a-z])|[*†‡§])[)\]]?,? ?){1,4}")
@@ -30,7 +31,9 @@ _SPACE_POINTS = 2.5
 
 def written(text: str, start: int, span: int = 1, indent_points: float = 0) -> Written | None:
     """None for an empty cell. Spaces before a label indent it."""
-    marked = " ".join(text.replace("\u200b", "").split())
+    lines = text.replace("\u200b", "").translate(_FULL_WIDTH).strip().splitlines()
+    is_stacked = len(lines) > 1 and sum(is_amount(line.strip()) for line in lines) > 1
+    marked = " ".join(("; " if is_stacked else " ").join(lines).split())  # `100 200` is one figure
     indent_points += _SPACE_POINTS * (len(text) - len(text.lstrip()))
     if not marked:
         return None

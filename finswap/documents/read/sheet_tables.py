@@ -17,6 +17,7 @@ from finswap.documents.read.sheet_cells import (
 )
 
 MAX_SIDE_BY_SIDE = 12
+_RULE = re.compile(r"[-=_—–]+")
 
 
 class Part(NamedTuple):
@@ -75,6 +76,8 @@ def _split_stack(lines: Sequence[Line]) -> Iterator[Part]:
     waiting: list[Line] = []  # the rows since the last row of figures
     years: set[str] = set()  # that headings have named
     for line in lines:
+        if line and all(_RULE.fullmatch(cell.text) for cell in line):
+            continue
         is_total = len(line) == 1 and bool(table) and line[0].start > 0 and is_amount(line[0].text)
         if not is_total and not _has_figures(line, years):
             waiting.append(line)
@@ -97,8 +100,11 @@ def _split_stack(lines: Sequence[Line]) -> Iterator[Part]:
 
 
 def _has_figures(line: Line, named_years: set[str]) -> bool:
-    if any(is_amount(cell.text) for cell in line[1:]):
-        return True
+    is_amounts = [is_amount(cell.text) for cell in line]
+    if any(is_amounts[1:]):
+        # A figure in the first column is an account's code, and a label must follow it.
+        is_coded = line[0].start == 0 and is_amounts[0]
+        return not is_coded or (False, True) in pairwise(is_amounts)
     # Under 2025 and 2024, `Rent | 2000 | 2000` has amounts and `Item | 2023 | 2022` has years.
     values = {cell.text for cell in line[1:] if not is_label(cell.text)}
     if not (named_years and values and is_label(line[0].text) and all(map(YEAR.fullmatch, values))):

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 import openpyxl
@@ -27,6 +28,7 @@ MAX_CELLS = 200_000  # in a file. A workbook's rows count too, and its empty cel
 INDENT_POINTS = 9  # of one step of a cell's alignment
 _CELL_TAG = re.compile(rb"<(?:\w+:)?(?:c|row|mergeCell)[ >/]")
 _UNNAMED = re.compile(r"(?i)(?:sheet|tabelle|feuil|hoja|foglio|blad) ?\d*")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,15})?[Ee][+-][01]?\d")
 _CUT_FIGURE = re.compile(r"\d,\d{3}\b")
 
 
@@ -57,11 +59,13 @@ def csv_content(name: str, text: str) -> Content:
     if declared := re.match(r"sep=(.)\r?\n", text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = _separator(_from_first_split(text), ";" if ";" in text else ",")
+        separator = _separator(_divided_lines(text), ";" if ";" in text else ",")
     lines: list[Line] = []
     cells = heading_width = 0
     for number, row in enumerate(_rows(name, text, separator), 1):
-        line = list(filter(None, (written(cell, column) for column, cell in enumerate(row))))
+        line = list(
+            filter(None, (written(_expanded(cell), column) for column, cell in enumerate(row)))
+        )
         cells += len(line) or 1
         _check_cells(name, cells)
         if len(line) > 1 and any(PERIOD.fullmatch(cell.text) for cell in line[1:]):
@@ -72,6 +76,14 @@ def csv_content(name: str, text: str) -> Content:
     writer = Writer()
     writer.sheet("", lines)
     return writer.content()
+
+
+def _expanded(cell: str) -> str:
+    """A spreadsheet may save 48210 as `4.821E+04`."""
+    if not _EXPONENT.fullmatch(cell):
+        return cell
+    plain = f"{Decimal(cell.replace(',', '.')):f}"
+    return plain.replace(".", ",") if "," in cell else plain
 
 
 def _check_cells(name: str, count: int) -> None:
@@ -87,7 +99,7 @@ def _check_commas(name: str, number: int, row: Sequence[str]) -> None:
         )
 
 
-def _from_first_split(text: str) -> str:
+def _divided_lines(text: str) -> str:
     """Titles and section names have no separator, and may be most of the first rows."""
     lines = text[:100_000].splitlines()
     return "\n".join(line for line in lines if re.search(r"[,;|\t]", line))

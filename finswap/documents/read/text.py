@@ -101,4 +101,4 @@ def _cells(lines: Sequence[str]) -> list[Line]:
 
 def _plain(cell: str) -> str:
     """Padding is no indent, but `&nbsp;` is."""
-    return html.unescape(_MARKUP.sub("", re.sub(r"<br ?/?>", " ", cell.strip(" "))))
+    return html.unescape(_MARKUP.sub("", re.sub(r"<br ?/?>", "\n", cell.strip(" "))))

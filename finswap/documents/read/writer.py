@@ -14,6 +14,11 @@ from finswap.documents.read.sheet_tables import Part, split_tables
 
 LINES_ABOVE = 8
 MAX_UNITS_CHARACTERS = 200  # a longer line is prose, whatever scale it mentions
+_MARKDOWN = re.compile(r"^ *#+ |\*+|(?<!\w)_+|_(?!\w)")
+# When a report was made says nothing of the period that it covers.
+_EXPORT_DATE = re.compile(
+    r"(?i)(?:date )?(?:exported|printed|generated|created|downloaded|prepared)(?: on| at)?[ :|]+\d"
+)
 
 
 class Writer:
@@ -24,7 +29,8 @@ class Writer:
 
     def prose(self, line: str) -> None:
         self._pages[-1].append(line)
-        if plain := " ".join(re.sub(r"^ *#+ |\*+|(?<!\w)_+|_(?!\w)", "", line).split()):
+        plain = " ".join(_MARKDOWN.sub("", line).split())
+        if plain and not _EXPORT_DATE.match(plain):
             self._above.append(plain)
 
     def break_page(self) -> None:

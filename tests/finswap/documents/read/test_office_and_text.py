@@ -123,6 +123,7 @@ def test_a_figure_set_out_by_spaces_gets_a_column_only_when_it_is_sure(text, row
     "text",
     [
         "Sales rose in 2025\nby some 12%\nand costs by 9%.",
+        "2024 | 2025 | Item\n90 | 99 | Sales",
         "Name | Role\nAnn | Chair",
         "2025 2024\nUmsatz 48 000 41 250\nKosten 30 100 28 900",
         "Use `a | b` to pipe.\n\tIndented by 4",
@@ -160,6 +161,8 @@ def test_what_is_no_table_of_figures_stays_as_it_is(text):
             ",2025,,2024,\nStock,9,,8,\nTotal,,53,,48",
             ["|2025|<|2024|<", "Stock|9||8", "Total||53||48"],
         ),
+        (",2025\n,-\nR&D,4.821E+04\nTax,４８．５", ["|2025", "R&D|48210", "Tax|48.5"]),
+        (',2025\nSales,"100\n200"\nTax,9', ["|2025", "Sales|100; 200", "Tax|9"]),
         ("Code,Account,2025\n4000,Sales,910", ["Code Account|2025", "Sales|910"]),
         (
             "Type,Item,2025\nCosts,Rent,2000\nCosts,Wages,61\nCosts,Fuel,9",
@@ -289,6 +292,15 @@ def test_a_word_file_gives_paragraphs_tables_and_pages():
         ["|2025|2024", "Office|12|11", "Works|30|28"],
     ]
     assert (content.grids[0].above[-1], content.grids[0].rows[1].page) == ("(in millions)", 2)
+
+
+def test_lines_stacked_in_a_word_tables_cells_are_rows():
+    table = (document := docx.Document()).add_table(2, 2)
+    texts = ["", "31 March\n2025", "Sales\nTax", "100\n200"]
+    for cell, text in zip((*table.rows[0].cells, *table.rows[1].cells), texts, strict=True):
+        cell.text = text
+    (grid,) = docx_content("a.docx", saved(document)).grids
+    assert drawn(grid) == ["|31 March 2025", "Sales|100", "Tax|200"]
 
 
 BOOK = saved(workbook([[None, 2025], ["Sales", 9]]))
