@@ -15,7 +15,8 @@ from finswap.documents.cells import Box
 
 HYPHEN = "\2"  # one that ends a line. PDFium puts no line break after it
 _UNNAMED = re.compile("[\0\2\ufffe]")  # such a hyphen, or a glyph with no character
-_UNSEEN = re.compile("[\u200b-\u200d\u2060\ufeff]")  # which some filers put in every empty cell
+# Spaces of other widths, and those of none, which some filers put in every empty cell.
+_SPACES = re.compile("[\t\xa0\u2000-\u200d\u202f\u2060\ufeff]")
 _INK = re.compile(r"\S")
 _DIRECTION_SAMPLES = 5
 # With plain addresses in place of typed pointers, a call takes half as long.
@@ -31,7 +32,7 @@ class Glyphs:
         if len(text) != glyphs:  # PDFium has left control characters out, or paired surrogates
             codes = (raw.FPDFText_GetUnicode(self._page, at) for at in range(glyphs))
             text = "".join(chr(code) if code < 0x110000 else "\0" for code in codes)
-        self.text: str = _UNNAMED.sub(self._named, _UNSEEN.sub(" ", text))
+        self.text: str = _UNNAMED.sub(self._named, _SPACES.sub(" ", text))
         self.turns = self._quarter_turns()
 
     def boxes(self, places: Sequence[int]) -> list[Box]:

@@ -26,7 +26,10 @@ def spans(heads: Sequence[Sequence[Phrase]], columns: Sequence[Column]) -> list[
     beneath: dict[int, tuple[Phrase, range]] = {}  # the highest heading so far over each column
     found = []
     for phrases in reversed(heads):
-        ranges = _by_pattern(phrases, columns, below) or _by_place(phrases, columns, below, beneath)
+        lower = [beneath.get(nearest(phrase, columns)) for phrase in phrases]
+        go_on = all(one and _is_on(p, one[0]) for p, one in zip(phrases, lower, strict=True))
+        ranges = [] if go_on else _by_pattern(phrases, columns, below)
+        ranges = ranges or _by_place(phrases, columns, below, beneath)
         found.append(ranges)
         for phrase, covered in zip(phrases, ranges, strict=True):
             for number in () if _REMARK.fullmatch(phrase.text) else covered:

@@ -58,7 +58,8 @@ def _runs(lines: Sequence[Line]) -> Iterator[range]:
         if not line.figures:
             continue
         recent = [lines[row] for row in rows[-RECENT_ROWS:]]
-        if rows and _goes_on(recent, lines[rows[-1] + 1 : number], line):
+        is_near = rows and number - rows[-1] <= LABEL_LINES + 1
+        if is_near and _goes_on(recent, lines[rows[-1] + 1 : number], line):
             rows.append(number)
         elif len(line.phrases) > 1:
             if rows:
@@ -71,7 +72,7 @@ def _runs(lines: Sequence[Line]) -> Iterator[range]:
 
 
 def _goes_on(recent: list[Line], between: Sequence[Line], line: Line) -> bool:
-    if line.page is not recent[-1].page or len(between) > LABEL_LINES:
+    if line.page is not recent[-1].page:
         return False
     steps = zip([recent[-1], *between], [*between, line], strict=True)
     if not all(0 <= drop(upper, lower) < TABLE_GAP for upper, lower in steps):

@@ -25,7 +25,6 @@ _TWO_FIGURES = re.compile(r"[\d—–][)%]* [$€£(]* ?[\d—–]")
 _DIGITS = re.compile(r"\d[\d,.]*\d")
 # A link's anchor parts the last letter from some titles: `Consolidated Balance Shee t`.
 _BROKEN_TITLE = re.compile(r"([A-Z][\w ]{10,60} [A-Z][a-z]{2,}) ([b-z])")
-_FIGURE_LINE = re.compile(r"[\d—–-][ )%€]*\r?$", re.M)
 
 
 @dataclass(slots=True)
@@ -49,7 +48,8 @@ class Page:
 def read_page(glyphs: Glyphs, number: int) -> Page:
     lines = [(line.start(), line[0].rstrip()) for line in _LINE.finditer(glyphs.text)]
     ends = glyphs.boxes([at for start, text in lines for at in (start, start + len(text) - 1)])
-    has_figures = bool(_FIGURE_LINE.search(glyphs.text))
+    has_figures = any(_ENDS_IN_FIGURE.search(text[-4:]) for _, text in lines if not text.isdigit())
+    has_figures = has_figures or sum(text.isdigit() for _, text in lines) > 1  # not a page number
     page = Page(number, glyphs.turns, [], [])
     for source, (start, text) in enumerate(lines):
         first, last = ends[2 * source], ends[2 * source + 1]
@@ -77,10 +77,12 @@ def _mended(text: str) -> str:
 
 
 def _is_prose(text: str, first: Box, last: Box) -> bool:
-    if len(text) < PROSE_CHARACTERS or _ENDS_IN_FIGURE.search(text, len(text) - 4):
+    if len(text) < PROSE_CHARACTERS or _ENDS_IN_FIGURE.search(text[-4:]):
         return False
-    is_tight = 0 < last[2] - first[0] < PROSE_CHARACTER_WIDTH * (first[3] - first[1]) * len(text)
-    return is_tight and bool(_SENTENCE.search(text)) and not _TWO_FIGURES.search(text)
+    height = max(first[3] - first[1], last[3] - last[1])
+    is_level = abs(first[1] - last[1]) < height / 2  # PDFium does not break every line
+    is_tight = 0 < last[2] - first[0] < PROSE_CHARACTER_WIDTH * height * len(text)
+    return is_level and is_tight and bool(_SENTENCE.search(text)) and not _TWO_FIGURES.search(text)
 
 
 def _words(glyphs: Glyphs, start: int, text: str, source: int) -> Iterator[Word]:
