@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from finswap.documents.cells import Tag
-from finswap.documents.facts.blocks import Block, Figure, Line
+from finswap.documents.facts.blocks import Block
 from finswap.documents.facts.columns import Column, says_nothing
 from finswap.documents.facts.measures import (
     NOT_MONEY,
@@ -15,6 +15,7 @@ from finswap.documents.facts.measures import (
     decimal_places,
     row_measure,
 )
+from finswap.documents.facts.rows import Figure, Line
 from finswap.documents.facts.scales import first_stated, units_of
 from finswap.documents.numbers import Number
 from finswap.documents.units import MARKS, Units
@@ -71,6 +72,7 @@ class Amounts:
             return _tagged(figure.cell.tag, number, measure)
         if measure is Measure.PERCENT:
             return Amount(printed, 1, "percent")
+        scale: int | None
         if measure is Measure.COUNT:
             scale = number.scale or self._row.scale or 1
             return Amount(printed * scale, scale, None)

@@ -3,45 +3,31 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import NamedTuple
 
 from finswap.documents.cells import Cell, Grid, Row
 from finswap.documents.facts.columns import Column, read_columns, says_nothing
-from finswap.documents.facts.when import NEVER, read_when
-from finswap.documents.numbers import Number, Style, is_nil, read_cell
+from finswap.documents.facts.headings import read_when
+from finswap.documents.facts.rows import (
+    Figure,
+    Line,
+    add_line,
+    bounded,
+    number_in,
+    unmarked,
+    used_columns,
+    without_serials,
+)
+from finswap.documents.facts.when import NEVER
+from finswap.documents.numbers import Style
 from finswap.documents.units import MARK, Units, stated_units
 
-MAX_COLUMNS = 200  # figures further right make no facts
 _HEADER_ROWS = 8
 _YEARS_APART = 10
-_LABEL_CHARACTERS = 400
-_ZERO = Number(Decimal(0), 1, None, None, False, (0, 0))
 _YEAR = re.compile(rf"(?:19|20)\d\d(?: [TkM]?{MARK})?")
-_THOUSANDS = re.compile(r"\D{0,5}000\D{0,2}")
 _MEASURED = re.compile(r"(?i)\d[\d.]* ?(?:years|days|x|pts?|bps)|n/?[am]")  # a value, but no figure
-_SERIAL = re.compile(r"\(?(?:\d{1,3}|[IVXivx]{1,5}|[A-Za-z]|\d{4,6})[.)]?(?<!^19\d\d)(?<!^20\d\d)")
-_WORDS = re.compile(r".{0,5}[A-Za-z]{3}")
 _TITLE = re.compile(
     r"(?i)\bstatements?\b|balance sheet|profit (?:and|or) loss|subsidiaries$| (?:inc|ltd|plc)\.?$"
 )
-_MARKS = re.compile(r"(?:\s?(?:\(\d\)|\([a-z]\)|[*†‡]))+(?=:?$)")
-_LEADERS = re.compile(r"(?: ?[.…]){3,}")
-_UNFINISHED = re.compile(r"(?:[,;]|\b(?:and|of|to|for|in|the|from|by|on|or|with))$", re.I)
-
-
-class Figure(NamedTuple):
-    cell: Cell
-    number: Number
-
-
-class Line(NamedTuple):
-    """A row below the column headings. With no figures, it is a heading for the rows below."""
-
-    place: int
-    row: Row
-    label: str
-    figures: Sequence[Figure]
 
 
 @dataclass
@@ -55,15 +41,15 @@ class Block:
 def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
     blocks = [Block()]
     has_figures = False
-    for place, row in enumerate(_without_serials(grid.rows)):
+    for place, row in enumerate(without_serials([bounded(row) for row in grid.rows])):
         if not row.cells:
             continue
         block = blocks[-1]
-        label = row.cells[0].text[:_LABEL_CHARACTERS] if row.cells[0].column == 0 else ""
-        cells = [cell for cell in row.cells if 0 < cell.column <= MAX_COLUMNS]
-        figures = [Figure(cell, number) for cell in cells if (number := _number(cell, style))]
+        label = row.cells[0].text if row.cells[0].column == 0 else ""
+        cells = [cell for cell in row.cells if cell.column]
+        figures = [Figure(cell, number) for cell in cells if (number := number_in(cell, style))]
         if figures and not _are_headings(label, figures, is_first=not has_figures):
-            _add(block.lines, Line(place, row, _clean(label), figures))
+            add_line(block.lines, Line(place, row, unmarked(label), figures))
             has_figures = True
         elif label and cells and all(_MEASURED.fullmatch(cell.text) for cell in cells):
             continue
@@ -74,41 +60,17 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
                 has_figures = False
             block.header += [line.row for line in block.lines] + [row]
             block.lines.clear()
-        elif label and cells:
+        elif label and cells:  # a row of words, which neither heads columns nor rows
             continue
-        elif not has_figures and not block.lines and units_only(label):
+        elif not has_figures and not block.lines and _states_units(label):
             block.header.append(row)
         else:
             text = label or " ".join(cell.text for cell in cells)
-            _add(block.lines, Line(place, row, _clean(text), ()))
+            add_line(block.lines, Line(place, row, unmarked(text), ()))
     blocks = [block for block in blocks if any(line.figures for line in block.lines)]
     for before, block in zip([None, *blocks], blocks, strict=False):
         _read_header(block, before, day_first)
     return blocks
-
-
-def used_columns(lines: Sequence[Line]) -> list[int]:
-    return sorted({figure.cell.column for line in lines for figure in line.figures})
-
-
-def _without_serials(rows: Sequence[Row]) -> Sequence[Row]:
-    """Indian accounts number their rows in a column to the left of the labels."""
-    firsts = [cell for row in rows for cell in row.cells[:1] if cell.column == 0 and cell.span == 1]
-    seconds = [cell for row in rows for cell in row.cells[:2] if cell.column == 1]
-    serials = sum(bool(_SERIAL.fullmatch(cell.text)) for cell in firsts)
-    if firsts and 2 * serials <= len(firsts):
-        return rows
-    labels = sum(bool(_WORDS.match(c.text)) and read_when(c.text)[0] == NEVER for c in seconds)
-    if 2 * labels <= len(rows):
-        return rows
-    moved = []
-    for row in rows:
-        has_label = any(cell.column == 1 for cell in row.cells)
-        cells = [
-            c._replace(column=max(c.column - 1, 0)) for c in row.cells if c.column or not has_label
-        ]
-        moved.append(row._replace(cells=tuple(cells)))
-    return moved
 
 
 def _as_caption(row: Row) -> Row:
@@ -118,26 +80,13 @@ def _as_caption(row: Row) -> Row:
     return row
 
 
-def units_only(text: str) -> bool:
+def _states_units(text: str) -> bool:
     return says_nothing(text) and stated_units(text) != Units()
-
-
-def _number(cell: Cell, style: Style) -> Number | None:
-    if number := read_cell(cell.text, style):
-        return None if not number.amount and _THOUSANDS.fullmatch(cell.text) else number
-    if is_nil(cell.text):
-        return _ZERO._replace(percent="%" in cell.text)
-    unmarked = _clean(cell.text)
-    return read_cell(unmarked, style) if unmarked != cell.text else None
-
-
-def _clean(text: str) -> str:
-    return _MARKS.sub("", _LEADERS.sub("", text[:_LABEL_CHARACTERS])).strip()
 
 
 def _are_headings(label: str, figures: Sequence[Figure], is_first: bool) -> bool:
     """Years, unless they are amounts that only look so, as in `Revenue | 2010 | 1950`."""
-    texts = [_clean(figure.cell.text) for figure in figures]
+    texts = [unmarked(figure.cell.text) for figure in figures]
     if not all(map(_YEAR.fullmatch, texts)) or any(figure.cell.tag for figure in figures):
         return False
     years = sorted({int(text[:4]) for text in texts})
@@ -167,26 +116,12 @@ def _split(block: Block) -> Block:
     return Block(header=titles[::-1])
 
 
-def _add(lines: list[Line], line: Line) -> None:
-    """Mends a label that was wrapped over two rows."""
-    before = lines[-1] if lines and not lines[-1].figures else None
-    if before and line.label and not before.label.endswith(":"):
-        goes_on = (
-            line.label[0].islower() and line.label[1:2].islower() and before.label[:1].isupper()
-        )
-        if goes_on or _UNFINISHED.search(before.label[-6:]):
-            label = f"{before.label} {line.label}"[:_LABEL_CHARACTERS]
-            lines[-1] = line._replace(label=label, row=line.row._replace(indent=before.row.indent))
-            return
-    lines.append(line)
-
-
 def _read_header(block: Block, before: Block | None, day_first: bool) -> None:
     block.header = [_as_caption(row) for row in block.header[-_HEADER_ROWS:]]
     used = used_columns(block.lines)
     rows = [_shifted(row.cells, used) for row in block.header]
     block.corner = [cells[0].text for cells in rows if cells[0].column == 0]
-    header = [[cell for cell in cells if 0 < cell.column <= MAX_COLUMNS] for cells in rows]
+    header = [[cell for cell in cells if cell.column] for cells in rows]
     block.columns = read_columns(header, used, day_first)
     if before:
         _inherit(block, before)

@@ -1,12 +1,14 @@
 """What each column's headings say: its period, its units, and whatever else sets it apart."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from finswap.documents.cells import Cell
-from finswap.documents.facts.when import NEVER, When, read_when
+from finswap.documents.facts.headings import read_when
+from finswap.documents.facts.when import NEVER, When
 from finswap.documents.units import MARK, NAME, SCALE_WORD, Units, stated_units
 
 _REFERENCES = re.compile(r"(?i)\(?(?:notes?|page|ref|schedule|anhang)\.?(?: nos?\.?| ref\.?)?\)?")
@@ -46,9 +48,8 @@ def read_columns(
     texts: dict[int, dict[int, str]] = defaultdict(dict)  # by column, then by row
     for level, row in enumerate(header):
         for cell in row:
-            for column in figures:
-                if cell.column <= column < cell.column + cell.span:
-                    texts[column][level] = cell.text
+            for column in _under(cell, figures):
+                texts[column][level] = cell.text
     for level, row in enumerate(header):
         _widen(level, row, figures, texts)
     stacks = {column: [text for _, text in sorted(texts[column].items())] for column in figures}
@@ -71,6 +72,12 @@ def says_nothing(text: str) -> bool:
     return not _NOTHING.sub("", _UNITS.sub("", text))
 
 
+def _under(cell: Cell, columns: Sequence[int]) -> Sequence[int]:
+    return columns[
+        bisect_left(columns, cell.column) : bisect_left(columns, cell.column + cell.span)
+    ]
+
+
 def _widen(
     level: int, row: Sequence[Cell], figures: Sequence[int], texts: Mapping[int, dict[int, str]]
 ) -> None:
@@ -80,10 +87,8 @@ def _widen(
     size = len(figures) // len(row)
     groups = [figures[start : start + size] for start in range(0, len(figures), size)]
     for cell, group in zip(row, groups, strict=True):
-        covered = {at for at in figures if cell.column <= at < cell.column + cell.span}
-        if not covered <= set(group) or (
-            len(row) > 1 and not group[0] - 1 <= cell.column <= group[-1]
-        ):
+        is_astray = len(row) > 1 and not group[0] - 1 <= cell.column <= group[-1]
+        if is_astray or not set(_under(cell, figures)) <= set(group):
             return
     offsets = [cell.column - group[0] for cell, group in zip(row, groups, strict=True)]
     if max(offsets) - min(offsets) > 1:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from finswap.documents.cells import Content
-from finswap.documents.facts.when import dates_in, read_when
+from finswap.documents.facts.headings import dates_in, read_when
 
 _COVER_PAGES, _COVER_CHARACTERS = 3, 12_000
 _HEADLINE_CHARACTERS = 700

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from finswap.documents.cells import Grid
-from finswap.documents.facts.blocks import Block, Line, read_blocks, used_columns
+from finswap.documents.facts.blocks import Block, read_blocks
 from finswap.documents.facts.columns import Column, says_nothing
-from finswap.documents.facts.when import NEVER, read_when
+from finswap.documents.facts.headings import read_when
+from finswap.documents.facts.rows import Line, used_columns
+from finswap.documents.facts.when import NEVER
 from finswap.documents.numbers import Style
 
 _LINES_ABOVE = 8
@@ -69,13 +71,20 @@ class Draft:
     @cached_property
     def title(self) -> str:
         named = [text for text in self.captions if not says_nothing(read_when(text)[1])]
-        return " ".join(named)[-_TITLE_CHARACTERS:]
+        title = " ".join(named)
+        return (
+            title[-_TITLE_CHARACTERS:].partition(" ")[2]
+            if len(title) > _TITLE_CHARACTERS
+            else title
+        )
 
 
 def is_prose(line: str) -> bool:
     words = line.split()
     if line.startswith("(") and line.endswith(")"):
         return False
+    if "as follows" in line:
+        return True
     is_lower = sum(word[0].islower() for word in words) > len(words) / 2
     ends = line.endswith((".", ":")) and not re.search(
         r"(?i)\b(?:inc|co|corp|ltd|\w)\.$", line[-6:]

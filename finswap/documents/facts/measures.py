@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from finswap.documents.facts.blocks import Line
+from finswap.documents.facts.rows import Line
 from finswap.documents.numbers import Number
 
 
@@ -25,8 +25,8 @@ _PER_SHARE = re.compile(
     | (?:exercise|share|stock)[ ]price | grant[ -]date[ ]fair[ ]value"""
 )
 _OF_AN_AMOUNT = re.compile(  # `Dividends ($0.42 per share)`, `Net income used for EPS`
-    r"""(?ix) \d\.\d | \d[ ]?(?:p|¢|cents)\b | [$€£₹][ ]?\.?\d | par[ ]value | authori[sz]ed | numerator
-    | \b(?:used|for|which)[ ](?:\w+[ ]){0,6}?(?:per[ ]|eps)"""
+    r"""(?ix) \d\.\d | \d[ ]?(?:p|¢|cents)\b | [$€£₹][ ]?\.?\d | par[ ]value | authori[sz]ed
+    | numerator | \b(?:used|for|which)[ ](?:\w+[ ]){0,6}?(?:per[ ]|eps)"""
 )
 _SHARES = re.compile(
     r"""(?ix) \baverage\b.{0,50}\b(?:shares|(?:stock|units)[ ]outstanding)\b | \bshare[ ]count
@@ -48,7 +48,7 @@ _COUNT = re.compile(
     | \((?:in[ ])?(?:years|days|times|number)\) | ^days[ ] | \bin[ ]years\b"""
 )
 _QUANTITY = re.compile(
-    r"(?i)\b(?:memberships?|subscribers?|users|connections)(?: additions| at .*| \(.*)*$|\bunits sold"
+    r"(?i)\b(?:memberships?|subscribers?|users)(?:$| additions| at | \()|\bunits sold"
 )
 _BASIC_OR_DILUTED = re.compile(r"(?i)\W*(?:basic|diluted|assuming dilution)\b.{0,20}$")
 _EXCEPTION = re.compile(r"(?i)\b(?:except|excluding)\b[^)]*|\band per[ -]share")

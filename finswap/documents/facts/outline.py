@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from finswap.documents.facts.blocks import Line
+from finswap.documents.facts.rows import Line
 
 _DEEPEST = 6
 _SLACK = 0.9  # indents nearer than this are the same

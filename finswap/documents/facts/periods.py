@@ -3,45 +3,21 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 
-from finswap.documents.facts.blocks import Block, Line
+from finswap.documents.facts.balances import FLOWS, edge_of, is_balance, lists_balances
+from finswap.documents.facts.blocks import Block
 from finswap.documents.facts.columns import Column, says_nothing
+from finswap.documents.facts.draft import is_prose
 from finswap.documents.facts.fact import Period, Statement
 from finswap.documents.facts.fiscal import Calendar
-from finswap.documents.facts.when import NEVER, When, months_in, read_when
+from finswap.documents.facts.headings import read_when
+from finswap.documents.facts.rows import Line
+from finswap.documents.facts.when import NEVER, When, months_in
 
-_OPENING = re.compile(
-    r"(?i)\bbeginning\b|\bstart of\b|(?<!pre-)\bopening (?:bal|cash|eq)|brought forward"
-)
-_CLAUSE = re.compile(r"(?i)\b(?:that|which|included|recogni[sz]ed|held)\b")  # in a label of a flow
-_CLOSING = re.compile(
-    r"(?i)\bend of\b|\bending\b|\bclosing (?:bal|cash)|carried forward|(?:year|period)[- ]end\b"
-)
+_LONGEST_YEAR_MONTHS = 18
 _DATED_BALANCE = re.compile(r"(?i)\b(?:balances?|equity|cash|at|as of|outstanding|[a-z]+vested)\b")
-_BALANCE = re.compile(
-    r"""(?ix) (?:total[ ]|net[ ])? (?:
-      (?:(?:non-?)?current[ ]|fixed[ ])? (?:assets|liabilities) | inventor(?:y|ies) | goodwill
-    | cash(?:,|[ ]and|[ ]&)[ ]cash[ ]equivalents | cash(?:[ ]at[ ]bank.*)? | working[ ]capital
-    | (?:long-term[ ]|short-term[ ])?(?:debt|borrowings) | (?:\w+holders['’]?[ ])?(?:equity|funds)
-    | (?:accounts|trade)[ ](?:receivables?|payables?|debtors|creditors) | retained[ ]earnings
-    ) (?:,?[ ]net)? $"""
-)
-_BALANCES_HEADING = re.compile(r"(?i)balance sheets?\b|financial position|reconciliation of cash")
-_FLOW = re.compile(
-    r"""(?ix) (?:total[ ]|net[ ]|gross[ ]|operating[ ]|diluted[ ]|basic[ ])*
-    (?:revenues?|sales|turnover|income|profit|earnings|loss|ebit(?:da)?|eps|cost[ ]of)\b
-    (?!.*(?:payable|receivable|carry|reserve|assets?\b|liabilit))"""
-)
-_OF_BALANCES = re.compile(
-    r"(?i)\b(?:assets|liabilities|inventor|debt|payables?|receivables?|equipment)"
-)
-_OF_FLOWS = re.compile(
-    r"(?i)\b(?:expense|cost|income|activit|change|gain|loss|sales|revenue|flows?)"
-)
-_EQUITY_BALANCE = re.compile(r"(?i)total\b.*\bequity\b|(?:common|preferred) stock$")
-_FLOWS: tuple[Statement, ...] = ("income", "comprehensive", "cash_flow")
 
 
 class Periods:
@@ -59,9 +35,8 @@ class Periods:
         self._has_years = any(column.when.year for column in block.columns.values())
         self._has_times = any(c.when.month or c.when.quarter for c in block.columns.values())
         self._corner = _one_time(" ".join(block.corner))
-        self._title = _one_time(" ".join(captions[-4:]))
-        subject = " ".join(captions[-2:])
-        self._lists_balances = bool(_OF_BALANCES.search(subject) and not _OF_FLOWS.search(subject))
+        self._title = _one_time(" ".join(filter(_introduces, captions[-4:])))
+        self._lists_balances = lists_balances(captions)
         self._spacing = _spacing([column.when for column in block.columns.values()])
         if not self._has_years:
             self._spacing = self._spacing or _spacing([read_when(n.label)[0] for n in block.lines])
@@ -69,7 +44,6 @@ class Periods:
         self._are_balances = kind == "equity" or any(c.name for c in block.columns.values())
         self._between = {} if self._has_years else self._between_balances(block.lines)
         self._of_column = cache(self._resolved)
-        self._nature = cache(self._is_balance)
 
     def runs_down(self, line: Line) -> bool:
         """Whether a row's label is nothing but its period, so that the columns name the items."""
@@ -91,8 +65,8 @@ class Periods:
             return None
         if runs_down:
             label, when = column.name, read_when(line.label)[0].over(when)
-        edge = _edge(label)
-        nature = None if edge and self._kind == "equity" else self._nature(label, headings)
+        edge = edge_of(label)
+        nature = is_balance(label, headings, self._kind)
         period = self._of_column(when, self._sections[line.place], nature)
         if not period or not edge:
             return period
@@ -102,43 +76,31 @@ class Periods:
         months = period.months or (self._usual_months if period.quarter == 4 else None)
         return self._calendar.opening(period._replace(months=months)) if months else None
 
-    def _is_balance(self, label: str, headings: Sequence[str]) -> bool | None:
-        """None where neither the table nor the row tells."""
-        if self._kind == "balance" or any(map(_BALANCES_HEADING.search, headings)):
-            return True
-        if self._kind == "cash_flow":  # where `Inventories` is a change in them
-            return False
-        if label.lower().startswith("total") and _BALANCE.match(label) and not headings:
-            return True
-        if self._kind == "equity" and _EQUITY_BALANCE.match(label):
-            return True
-        if self._kind in _FLOWS or any(map(_FLOW.match, (label, *headings[-1:]))):
-            return False
-        return True if _BALANCE.match(label) and not self._corner.months and not headings else None
-
-    def _resolved(self, column: When, section: When, is_balance: bool | None) -> Period | None:
-        when = column.over(section).over(self._corner)
-        if when.year and not when.month and self._calendar.lag:  # the year is a name, not a date's
-            when = when.over(self._title._replace(month=None, day=None))
-        elif not when.month:
-            when = when.over(self._title)
-            if when.end and not when.is_name:
-                end = self._calendar.nearest(when.end)
-                when = when._replace(year=end.year, month=end.month, day=end.day)
-        elif is_balance is False or not when.year:
-            when = when.over(self._title)
-        has_date = bool(when.month or when.quarter)
-        if is_balance:
-            if when.months is None and not has_date and not self._usual_months:
+    def _resolved(self, column: When, section: When, of_balance: bool | None) -> Period | None:
+        own = column.over(section).over(self._corner)
+        is_flow = of_balance is False
+        when = self._with_title(own, is_flow)
+        if of_balance:
+            if when.months is None and not (when.month or when.quarter or self._usual_months):
                 return None
             period = self._calendar.of(when._replace(months=when.months or 0))
             return period and period._replace(months=0)
-        is_stated = column.over(section).over(self._corner).months is not None
-        if is_balance is False and when.months == 0 and (self._kind in _FLOWS or not is_stated):
+        if is_flow and when.months == 0 and (self._kind in FLOWS or own.months is None):
             when = when._replace(months=None)
         if when.months is None and not when.to_date:
-            when = when._replace(months=self._length(when, is_balance is False))
+            when = when._replace(months=self._length(when, is_flow))
         return self._calendar.of(when)
+
+    def _with_title(self, when: When, is_flow: bool) -> When:
+        if when.month:  # a date alone heads a balance, whatever period the title speaks of
+            return when.over(self._title) if is_flow or not when.year else when
+        if when.year and self._calendar.lag:  # the year is a name, and is not that of the date
+            return when.over(self._title._replace(month=None, day=None))
+        when = when.over(self._title)
+        if not when.end or when.is_name:
+            return when
+        end = self._calendar.nearest(when.end)
+        return when._replace(year=end.year, month=end.month, day=end.day)
 
     def _length(self, when: When, is_flow: bool) -> int | None:
         """Of a column that does not state its length."""
@@ -164,7 +126,7 @@ class Periods:
             return {lines[at].place: self._calendar.ending(day, 0) for at, day in worded}
         found: dict[int, Period | None] = dict.fromkeys(line.place for line in lines)
         for (first, start), (last, end) in pairwise(dated):
-            if 0 < (months := months_in((end - start).days)) <= 18:
+            if 0 < (months := months_in((end - start).days)) <= _LONGEST_YEAR_MONTHS:
                 period = self._calendar.ending(end, months)
                 found |= dict.fromkeys((line.place for line in lines[first:last]), period)
         return found | {lines[at].place: self._calendar.ending(day, 0) for at, day in dated}
@@ -175,29 +137,21 @@ class Periods:
         when, rest = read_when(line.label)
         if when.several or when.months or not when.end or not when.day:
             return None
-        is_balance = _DATED_BALANCE.search(line.label) or (
-            self._are_balances and says_nothing(rest)
-        )
-        return self._calendar.closing_day(when.end) if is_balance else None
-
-
-@lru_cache(maxsize=4096)
-def _edge(label: str) -> When | None:
-    """For a balance among flows: day 1 for the start of the period, or the day that it names."""
-    if _CLAUSE.search(label):
+        if _DATED_BALANCE.search(line.label) or (self._are_balances and says_nothing(rest)):
+            return self._calendar.closing_day(when.end)
         return None
-    if _OPENING.search(label):
-        return When(day=1)
-    if _CLOSING.search(label):
-        return When()
-    said = read_when(label)[0]
-    return said if said.day and not said.year and not said.months else None
+
+
+def _introduces(caption: str) -> bool:
+    """A sentence that merely comes before a table may speak of another time."""
+    return not is_prose(caption) or bool(re.search(r"(?i):$|\b(?:tables?|follow|below)", caption))
 
 
 def _one_time(text: str) -> When:
     """`For the years ended December 31, 2024 and 2023` still tells the length and the day."""
     when = read_when(text[-400:])[0]
-    return when._replace(several=False, day=when.day if when.month else None)
+    quarter = when.quarter if when.months or when.to_date else None
+    return when._replace(several=False, day=when.day if when.month else None, quarter=quarter)
 
 
 def _sections(lines: Sequence[Line]) -> dict[int, When]:

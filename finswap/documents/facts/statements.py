@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from finswap.documents.facts.draft import Draft, is_prose
 from finswap.documents.facts.fact import Statement
-from finswap.documents.facts.when import NEVER, When, read_when
+from finswap.documents.facts.headings import read_when
+from finswap.documents.facts.when import NEVER, When
 
-_PAGES_APART = 2  # the primary statements stand together
+_PAGES_APART, _TABLES_APART = 2, 4  # the primary statements stand together
 _OF = r"statements?[ ]of[ ](?:consolidated[ ]|condensed[ ]|combined[ ])*"
 _NAMES: dict[Statement, str] = {
     "cash_flow": rf"{_OF}cash[ ]?flows? | cash[ ]?flows?(?:[ ]statements?)?",
-    "balance": rf"balance[ ]sheets? | (?:{_OF})financial[ ](?:position|condition) | {_OF}condition | consolidated[ ]financial[ ]position",
+    "balance": rf"""balance[ ]sheets? | {_OF}(?:financial[ ])?(?:position|condition)
+        | consolidated[ ]financial[ ]position""",
     "income": rf"""{_OF}\(?(?:net[ ])?(?:income|operations|earnings|loss|profit|financial[ ]perf)
         | (?<!comprehensive[ ]) (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements?
         | p[ ]?&[ ]?l\b
@@ -28,8 +30,9 @@ _LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading
 _NOT_PRIMARY = re.compile(
     r"""(?ix) \b(?: data|information|summar\w+|selected|highlights|pro[ -]?forma|guarantors?
     | consolidating|segments?|supplement\w*|reconciliations?|non-gaap|adjusted|impacts?|effects?
-    | classification|location|components|details?|analysis|items?(?![ ]\d)|notes?[ ](?:to|\d)|hedg\w+
-    | percent\w*|review|discussion|outlook|guidance|budget|forecast|free|quarterly|average )\b"""
+    | classification|location|components|details?|analysis|items?(?![ ]\d)|notes?[ ](?:to|\d)
+    | percent\w*|review|discussion|outlook|guidance|budget|forecast|free|quarterly|average
+    | hedg\w+ )\b"""
 )
 _PARENT = re.compile(
     r"(?i)\b(?:parent|stand-?alone|separate|company[ -]only|of registrant)\b|^company "
@@ -51,6 +54,7 @@ _ROWS: dict[Statement, tuple[str, ...]] = {  # each must be among the labels of 
 class _Titled(NamedTuple):
     draft: Draft
     kind: Statement
+    title: str
     is_group: bool
     is_parent: bool
 
@@ -81,17 +85,21 @@ def looks_like(draft: Draft) -> Statement | None:
 
 def _runs(drafts: Sequence[Draft]) -> list[list[_Titled]]:
     runs: list[list[_Titled]] = []
+    tables_since = 0
     for draft in drafts:
         last = runs[-1][-1] if runs else None
         titled = _titled(draft)
         if not titled and last and draft.follows in (last.draft, last.draft.follows or last.draft):
             titled = last._replace(draft=draft)
         if not titled:
+            tables_since += 1
             continue
-        if last and draft.lines[0].row.page - last.draft.lines[-1].row.page <= _PAGES_APART:
+        pages_since = draft.lines[0].row.page - last.draft.lines[-1].row.page if last else 0
+        if last and pages_since <= _PAGES_APART and tables_since <= _TABLES_APART:
             runs[-1].append(titled)
         else:
             runs.append([titled])
+        tables_since = 0
     return runs
 
 
@@ -101,18 +109,19 @@ def _rank(run: Sequence[_Titled]) -> tuple[int, ...]:
 
 
 def _without_repeats(run: Sequence[_Titled]) -> list[_Titled]:
-    """A statement may take several tables in a row. Met later for the same time, it is another's."""
+    """A statement may take several tables in a row, or come again for another time."""
     of_group = {titled.kind for titled in run if titled.is_group}
     has_whole = any(not titled.is_parent for titled in run)
     kept: list[_Titled] = []
-    met = set()
+    firsts: dict[Statement, _Titled] = {}
     for titled in run:
         if (titled.is_parent and has_whole) or (titled.kind in of_group and not titled.is_group):
             continue
-        times = (titled.kind, _times(titled.draft))
-        if times not in met or kept[-1].kind == titled.kind:
+        first = firsts.setdefault(titled.kind, titled)
+        same_title = titled.title == first.title
+        is_new = titled is first or (same_title and _times(titled.draft) != _times(first.draft))
+        if is_new or kept[-1].kind == titled.kind:
             kept.append(titled)
-            met.add(times)
     return kept
 
 
@@ -134,7 +143,7 @@ def _titled(draft: Draft) -> _Titled | None:
         if _NOT_PRIMARY.search(text) or (_LOOSE.search(text) and not _is_formal(text, draft, kind)):
             continue
         is_parent = any(_PARENT.search(line) for line in draft.captions)
-        return _Titled(draft, kind, is_group and not is_parent, is_parent)
+        return _Titled(draft, kind, text, is_group and not is_parent, is_parent)
     return None
 
 

@@ -28,7 +28,7 @@ def checked(facts: Sequence[Fact]) -> list[Fact]:
             tables[fact.table.number][fact.period, fact.column].append(fact)
             if fact.table.statement == "balance":  # its two sides may be two tables
                 balances[fact.period, fact.column].append(fact)
-    changed = {}
+    changed: dict[int, Fact] = {}
     for columns in tables.values():
         for column in columns.values():
             changed |= {id(old): new for old, new in _rescaled_shares(column)}

@@ -11,10 +11,10 @@ from finswap.documents.facts.blocks import Block
 from finswap.documents.facts.draft import Draft
 from finswap.documents.facts.fact import Fact, Period, Statement, Table
 from finswap.documents.facts.fiscal import Calendar
+from finswap.documents.facts.headings import read_when
 from finswap.documents.facts.outline import outline
 from finswap.documents.facts.periods import Periods
 from finswap.documents.facts.statements import looks_like
-from finswap.documents.facts.when import read_when
 from finswap.documents.units import Units
 
 _NOT_ACTUAL = re.compile(
@@ -72,8 +72,11 @@ def _block_facts(
             label, name = line.label, column.name or not_actual
             if runs_down and read_when(label)[0].year in (None, period.year):
                 label, name = column.name or column.text, not_actual
-            place = (line.row.page, line.place, printed, headings, name, cell.box, cell.tag)
-            facts.append(Fact(label, period, *amount, table, *place))
+            fact = Fact(
+                label, period, amount.value, amount.scale, amount.unit, table,
+                line.row.page, line.place, printed, headings, name, cell.box, cell.tag,
+            )  # fmt: skip
+            facts.append(fact)
         yield from _unambiguous(facts)
 
 

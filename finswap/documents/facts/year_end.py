@@ -9,7 +9,8 @@ from finswap.documents.facts.cover import Cover
 from finswap.documents.facts.draft import Draft
 from finswap.documents.facts.fact import Statement
 from finswap.documents.facts.fiscal import DRIFT, Calendar, shifted
-from finswap.documents.facts.when import When, dates_in, read_when
+from finswap.documents.facts.headings import dates_in, read_when
+from finswap.documents.facts.when import When
 
 _LAST_MONTH_NAMED_EARLY = 6  # a year that ends later is always named for its end
 _LAST_MONTH_OF_RETAIL = 3
@@ -18,9 +19,11 @@ _NAMED = re.compile(
     r"(?:iscal(?: [Yy]ear)?|FY|uarter(?: of)?|ull[- ][Yy]ear) ?(20\d\d|\d\d\b)(?![/-]\d)"
 )
 _DEFINED = re.compile(  # `fiscal 2024, which ended February 1, 2025`, or the other way round
-    r"""(?ix) fiscal[ ](?:year[ ])?(?P<name>20\d\d) [^.;\d]{0,40}? (?:5[23][- ]weeks?[^.;\d]{0,20})?
+    r"""(?ix) fiscal[ ](?:year[ ])?(?P<name>20\d\d) [^.;\d]{0,40}?
+      (?:5[23][- ]weeks?[^.;\d]{0,20})?
       \bend(?:ed|s|ing)[ ](?:on[ ])? (?P<date>[a-z]{3,9}\.?[ ]\d\d?,[ ]20\d\d)
-    | (?P<date_first>[a-z]{3,9}\.?[ ]\d\d?,[ ]20\d\d)[ ]\(["“]?fiscal[ ](?:year[ ])?(?P<its>20\d\d)"""
+    | (?P<date_first>[a-z]{3,9}\.?[ ]\d\d?,[ ]20\d\d)
+      [ ]\(["“]?fiscal[ ](?:year[ ])?(?P<its>20\d\d)"""
 )
 _YEAR_ENDED = re.compile(r"(?i)\byear end(?:ed|ing)\s(.{6,24})")
 

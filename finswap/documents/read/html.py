@@ -22,7 +22,7 @@ _NESTED_TABLES = 8  # those nested deeper are read as text, which keeps the cost
 _SPACE_POINTS = 2.5
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _MARK = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[)\]]?,? ?){1,4}(?<![a-z]{2})")
-_MARK_PARTS, _MARK_CHARACTERS = 6, 16
+_MARK_PARTS, _MARK_CHARACTERS = 6, 40
 
 
 class _Element(NamedTuple):
@@ -33,6 +33,10 @@ class _Element(NamedTuple):
     hides: bool
     tagged: bool
 
+    @property
+    def is_raised(self) -> bool:
+        return self.tag == "sup" or (self.look.raised and self.tag not in _BLOCKS)
+
 
 @dataclass
 class _OpenTable:
@@ -40,6 +44,8 @@ class _OpenTable:
     written: WrittenTable = field(default_factory=WrittenTable)
     is_layout: bool = False  # it holds another table
     # Of the open cell:
+    cell: _Element | None = None
+    raised_at: int | None = None  # where raised text began, until its element ends
     indent_points: float = 0
     has_text: bool = False
     figures: list[Figure] = field(default_factory=list)
@@ -58,11 +64,15 @@ class _Reader:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         look = look_of(attributes.get("style", "") if attributes else "")
         hides = tag in _UNSEEN or look.hidden or "hidden" in attributes
+        hides |= look.invisible and tag not in _BLOCKS
         tagged = ":" in tag and self._xbrl.start(tag, attributes)
         self._unseen += hides
+        if look.inline and tag in ("div", "p"):
+            tag = "span"
+        element = _Element(tag, attributes, look, len(self._flow), hides, tagged)
+        self._open.append(element)
         if not self._unseen:
-            self._begin(tag, look)
-        self._open.append(_Element(tag, attributes, look, len(self._flow), hides, tagged))
+            self._begin(element)
 
     def end(self, _: str) -> None:
         element = self._open.pop()
@@ -76,7 +86,7 @@ class _Reader:
             self._end_block(element)
         elif element.tag == "br":
             self._flow.append("\n")
-        elif element.tag == "sup" or element.look.raised:
+        elif element.is_raised:
             self._end_raised(element.at)
         if element.look.breaks_after:
             self._break_page()
@@ -91,7 +101,10 @@ class _Reader:
     def close(self) -> Content:
         return paginate(self._flow, self._xbrl)
 
-    def _begin(self, tag: str, look: Look) -> None:
+    def _begin(self, element: _Element) -> None:
+        tag, look = element.tag, element.look
+        if tag in ("tr", "td", "th"):  # the parser leaves a cell open around an unclosed element
+            self._end_cell()
         if look.breaks_before:
             self._break_page()
         if tag in _BLOCKS:
@@ -107,7 +120,10 @@ class _Reader:
             if tag == "tr":
                 table.written.rows.append(WrittenRow())
             elif tag in ("td", "th"):
+                table.cell, table.raised_at = element, None
                 table.indent_points, table.has_text, table.figures = 0, False, []
+            elif element.is_raised:
+                table.raised_at = element.at
             if not table.has_text:
                 table.indent_points += look.indent_points
 
@@ -119,7 +135,7 @@ class _Reader:
     def _end_block(self, element: _Element) -> None:
         if self._tables and self._table_depth <= _NESTED_TABLES:
             if element.tag in ("td", "th"):
-                self._end_cell(element)
+                self._end_cell()
             elif element.tag == "caption":
                 self._tables[-1].at = len(self._flow)  # its text stays, above the table
             elif element.tag == "table":
@@ -129,21 +145,28 @@ class _Reader:
         self._flow.append("\n\n")
 
     def _end_raised(self, at: int) -> None:
+        if self._tables:
+            self._tables[-1].raised_at = None
         if len(self._flow) - at > _MARK_PARTS:
             return
-        parts = self._flow[at:]
-        text = "".join(part for part in parts if isinstance(part, str)).strip()
-        if len(text) <= _MARK_CHARACTERS and _MARK.fullmatch(text):
+        parts = (part if isinstance(part, str) else "table" for part in self._flow[at:])
+        text = "".join(part[:_MARK_CHARACTERS] for part in parts).strip()
+        if _MARK.fullmatch(text):
             self._flow[at:] = [Mark(f" ({text})" if text[0].isdigit() else f" {text}")]
 
-    def _end_cell(self, element: _Element) -> None:
-        table, attributes = self._tables[-1], element.attributes
+    def _end_cell(self) -> None:
+        table = self._tables[-1] if self._tables else None
+        if not table or not table.cell or self._table_depth > _NESTED_TABLES:
+            return
+        if table.raised_at is not None:
+            self._end_raised(table.raised_at)
+        element, attributes = table.cell, table.cell.attributes
+        table.cell = None
         start, stop = table.written.place(
             attributes.get("colspan", ""), attributes.get("rowspan", "")
         )
         if table.is_layout or not table.has_text:
             return
-        table.has_text = False
         parts = [part for part in self._flow[element.at :] if isinstance(part, str)]
         text = "".join(part for part in parts if not isinstance(part, Mark)).replace("\u200b", "")
         spaces = text[: len(text) - len(text.lstrip())].rpartition("\n")[2]

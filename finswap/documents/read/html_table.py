@@ -16,7 +16,9 @@ MAX_COLUMNS = 200  # past these, cells are still read, but spans and empty cells
 _EMPTY_CELL_POINTS = 10  # how far an empty cell before a label indents it
 _OPENS = re.compile(r"\(?(?:[A-Z]{0,3}\$|[€£¥₹]|Rs\.?)? ?\(?|[•●]")
 _CLOSES = re.compile(r"[)%][)% ]{0,2}|\)?(?:pts?|bps|x)")
-_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[A-Z]{0,3}[^\w]{0,5}(?:\d[\d\W]*[a-z]{0,3}|[—–-][ %)]{0,2})")
+_FIGURE = re.compile(  # such as `US$(1,044)`, `12.1p` or `—%`, but not a year
+    r"(?!(?:19|20)\d\d$)[A-Z]{0,3}\W{0,5}(?:\d[\d\W]*+[a-z]{0,3}|[—–-][ %)]{0,2})"
+)
 
 
 class Written(NamedTuple):

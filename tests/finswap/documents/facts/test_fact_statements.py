@@ -33,6 +33,7 @@ def kinds(read):
         ("Selected Balance Sheet Data", None),
         ("Pro Forma Statement of Operations", None),
         ("Cash Flows", None),
+        ("Consolidated Statements of Cash Flows as follows ($ in millions):", None),
         ("These amounts are in the consolidated balance sheets as follows:", None),
     ],
 )
@@ -57,7 +58,8 @@ def test_only_the_statements_that_stand_together_are_primary():
 def test_a_quarter_and_its_half_year_may_each_have_their_statements():
     tables = [
         f"Consolidated Statements of {title}\n"
-        f"Millions, for the {length} Months Ended June 30, | 2025 | 2024\n{title} {length} | 5 | 6\n"
+        f"Millions, for the {length} Months Ended June 30, | 2025 | 2024\n"
+        f"{title} {length} | 5 | 6\n"
         for length in ("Three", "Six")
         for title in ("Income", "Comprehensive Income")
     ]

@@ -38,6 +38,9 @@ def test_an_empty_cell_keeps_its_place(cells, year, line):
         '<span style="font-size:6.5pt;position:relative;top:-3.5pt">1</span>',
         '<font style="VERTICAL-ALIGN: super">12</font>',
         "<td><sup>1</sup>",
+        "<sup>1",
+        '<div style="display:inline;font-size:75%;vertical-align:top">1</div>',
+        '<span style="visibility:hidden">0)</span>',
     ],
 )
 def test_a_footnote_mark_is_no_part_of_a_figure(mark):
