@@ -23,7 +23,7 @@ def inert(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
 
 
-def _separator(text: str, usual: str) -> str:
+def separator_of(text: str, usual: str) -> str:
     """The one that splits the most rows, the first of them above all, into as many cells."""
 
     def evenness(separator: str) -> tuple[float, int]:
@@ -43,7 +43,7 @@ class Delimited(Table):
         if declared := re.match(r"sep=(.)\r?\n", text):
             self._separator, text = declared[1], text[declared.end() :]
         else:
-            self._separator = _separator(text, "," if name.lower().endswith(".csv") else "\t")
+            self._separator = separator_of(text, "," if name.lower().endswith(".csv") else "\t")
         self._grid = self._parse(name, text)
         self._top = header_row(self._grid, column)
         header = self._grid[self._top] if self._top >= 0 else ["input"]

@@ -22,7 +22,7 @@ from finswap.documents.read.office import office_file
 from finswap.documents.read.sheet_cells import PERIOD, Line, is_footnote_mark, written
 from finswap.documents.read.sheet_formats import shown_date, shown_number
 from finswap.documents.read.writer import Writer
-from finswap.tables.delimited import _separator
+from finswap.tables.delimited import separator_of
 
 MAX_CELLS = 200_000  # in a file. A workbook's rows count too, and its empty cells with a style
 INDENT_POINTS = 9  # of one step of a cell's alignment
@@ -59,7 +59,7 @@ def csv_content(name: str, text: str) -> Content:
     if declared := re.match(r"sep=(.)\r?\n", text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = _separator(_divided_lines(text), ";" if ";" in text else ",")
+        separator = separator_of(_divided_lines(text), ";" if ";" in text else ",")
     lines: list[Line] = []
     cells = heading_width = 0
     for number, row in enumerate(_rows(name, text, separator), 1):
