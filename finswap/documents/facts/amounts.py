@@ -21,6 +21,9 @@ from finswap.documents.numbers import Number
 from finswap.documents.units import MARKS, Units
 
 _MOST_SHARES = 10**12  # a count above this was printed whole, whatever the heading says
+_MAY_STATE_UNITS = re.compile(r"\(|000|illions|housands")
+_OF_SHARES = re.compile(r"(?i)s of shares\)")  # `(millions of shares)`
+_ASIDE = re.compile(r"\([^()]*\)")
 _HUNDREDTHS = re.compile(r"(?i)\b(?:pence|cents)\b|\([pc¢]\)")
 
 
@@ -38,7 +41,9 @@ class Amounts:
             currency=units.currency
         )
         # Above the labels there may be a heading for all of them, such as `Number of shares`.
-        self._corner = [text for text in block.corner[-1:] if not says_nothing(text)]
+        self._corner = [
+            text for text in block.corner[-1:] if not says_nothing(text) or _OF_SHARES.search(text)
+        ]
         self._with_marks = {
             figure.cell.column
             for line in block.lines
@@ -54,7 +59,7 @@ class Amounts:
 
     def begin(self, line: Line, headings: Sequence[str]) -> None:
         texts = [line.label, *reversed(headings)]
-        self._row = first_stated(units_of(text) for text in texts if _may_state_units(text))
+        self._row = first_stated(map(_label_units, texts))
         self._measure = row_measure(line, [*self._corner, *headings], self._measure)
         self._in_hundredths = self._measure is Measure.PER_SHARE and any(
             map(_HUNDREDTHS.search, texts)
@@ -83,7 +88,7 @@ class Amounts:
             return Amount(printed * scale, scale, "shares") if scale else None
         currency = self._currency(number, column)
         if measure is Measure.PER_SHARE:
-            if self._in_hundredths and not number.mark:
+            if (self._in_hundredths or _HUNDREDTHS.search(column.text)) and not number.mark:
                 printed = printed.scaleb(-2)
             return Amount(printed, 1, currency and f"{currency}/share")
         scale = number.scale or self._row.scale or column.units.scale or self._table.scale
@@ -125,8 +130,14 @@ class Amounts:
         return table if not stated or (stated == "USD" and table in MARKS["$"]) else stated
 
 
-def _may_state_units(label: str) -> bool:
-    return "(" in label or "000" in label or "illions" in label or "housands" in label
+def _label_units(label: str) -> Units:
+    """A label may mention a currency that is not its own: `(Gain) loss on yen bonds`."""
+    if not _MAY_STATE_UNITS.search(label):
+        return Units()
+    units = units_of(label)
+    if units.scale or any(units_of(aside).currency for aside in _ASIDE.findall(label)):
+        return units
+    return units._replace(currency=None)
 
 
 def _tagged(tag: Tag, number: Number, measure: Measure | None) -> Amount:

@@ -9,7 +9,8 @@ from finswap.documents.facts.headings import read_when
 from finswap.documents.facts.when import When
 
 _OPENING = re.compile(
-    r"(?i)\bbeginning\b|\bstart of\b|(?<!pre-)\bopening (?:bal|cash|eq)|brought forward"
+    r"(?i)\bbeginning\b|\bstart of\b|brought forward"
+    r"|(?<!pre-)\bopening (?:balance(?! sheet)|cash|eq)"
 )
 _CLAUSE = re.compile(r"(?i)\b(?:that|which|included|recogni[sz]ed|held)\b")  # in a label of a flow
 _CLOSING = re.compile(
@@ -24,6 +25,7 @@ _BALANCE = re.compile(
     ) (?:,?[ ]net)? $"""
 )
 _BALANCES_HEADING = re.compile(r"(?i)balance sheets?\b|financial position|reconciliation of cash")
+_ASSETS = re.compile(r"(?i)(?:(?:total|segment|identifiable|long-lived) )*assets")
 _FLOW = re.compile(
     r"""(?ix) (?:total[ ]|net[ ]|gross[ ]|operating[ ]|diluted[ ]|basic[ ])*
     (?:revenues?|sales|turnover|income|profit|earnings|loss|ebit(?:da)?|eps|cost[ ]of)\b
@@ -66,9 +68,16 @@ def is_balance(label: str, headings: tuple[str, ...], kind: Statement | None) ->
         return True
     if not headings and _BALANCE.match(label):
         return True if kind == "income" or label.lower().startswith("total") else None
+    if not kind and headings and _ASSETS.fullmatch(headings[-1]):
+        return True
     if kind in FLOWS or any(map(_FLOW.match, (label, *headings[-1:]))):
         return False
     return None
+
+
+def lists_flows(captions: Sequence[str]) -> bool:
+    """Such as `Operating income by segment was as follows`."""
+    return any(_FLOW.match(text) and not _OF_BALANCES.search(text) for text in captions[-1:])
 
 
 def lists_balances(captions: Sequence[str]) -> bool:

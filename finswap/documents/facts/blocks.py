@@ -15,6 +15,7 @@ from finswap.documents.facts.rows import (
     number_in,
     unmarked,
     used_columns,
+    without_numbering,
     without_serials,
 )
 from finswap.documents.facts.when import NEVER
@@ -37,11 +38,16 @@ class Block:
     corner: list[str] = field(default_factory=list)  # the headings' text above the labels
     columns: dict[int, Column] = field(default_factory=dict)
 
+    @property
+    def has_figures(self) -> bool:
+        return any(line.figures for line in self.lines)
+
 
 def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
     blocks = [Block()]
     has_figures = False
-    for place, row in enumerate(without_serials([bounded(row) for row in grid.rows])):
+    rows = without_numbering(without_serials([bounded(row) for row in grid.rows]))
+    for place, row in enumerate(rows):
         if not row.cells:
             continue
         block = blocks[-1]
@@ -67,10 +73,10 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
         else:
             text = label or " ".join(cell.text for cell in cells)
             add_line(block.lines, Line(place, row, unmarked(text), ()))
-    blocks = [block for block in blocks if any(line.figures for line in block.lines)]
+    blocks = [block for block in blocks if block.has_figures]
     for before, block in zip([None, *blocks], blocks, strict=False):
         _read_header(block, before, day_first)
-    return blocks
+    return [block for block in blocks if block.has_figures]  # and not only references
 
 
 def _as_caption(row: Row) -> Row:

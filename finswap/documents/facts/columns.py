@@ -16,15 +16,15 @@ _UNITS = re.compile(  # such as `(in millions, except per share data)`, `£'000`
     rf"""\( [^()]* (?:{SCALE_WORD}\b|000|(?i:except)) [^()]* \)
     | (?<![A-Za-z]) (?:[TkM]?{MARK}|{NAME}) [ ]? (?:['’‘]?000s?|[mkM]|bn|[Cc]r)? (?![A-Za-z])
     | (?i:(?:(?:and[ ])?shares[ ])?\bin[ ])? \b{SCALE_WORD}\b (?i:,?[ ](?:except|unless)[^()]*)?
-    | ['’‘]000s?""",
+    | ['’‘]000s? | \b(?i:cents|pence)\b""",
     re.VERBOSE,
 )
 _NOTHING = re.compile(  # words that do not make a column other than the whole company's
     r"""(?ix) \b(?: (?:un)?audited | (?:as[ ])?(?:restated|revised|recast) | reviewed | actuals?
     | consolidated | group | totals? | amounts? | fiscal | financial | fy | years? | periods?
-    | ended | ending | end | for | the | of | in | on | and | from | to | current | previous | prior
-    | preceding | corresponding | balances? | (?:u\.?s\.?[ ])?gaap | ifrs | (?:see[ ])?note[ ]\d+
-    )\b | \(\w\) | [\W\d_](?<!%)"""
+    | ended | ending | end | for | the | of | in | on | and | or | from | to | current | previous
+    | prior | preceding | corresponding | balances? | (?:u\.?s\.?[ ])?gaap | ifrs
+    | (?:see[ ])?note[ ]\d+ )\b | \(\w\) | [\W\d_](?<!%)"""
 )
 _ORDINAL = re.compile(r"(?i)first|second|third|fourth|1st|2nd|3rd|4th")
 _WHOLE_YEAR = re.compile(r"(?i)(?:total|full|fiscal)?[ -]?(?:year)?|annual|fy")
@@ -51,7 +51,7 @@ def read_columns(
             for column in _under(cell, figures):
                 texts[column][level] = cell.text
     for level, row in enumerate(header):
-        _widen(level, row, figures, texts)
+        _widen(level, row, figures, texts, is_lowest=not any(header[level + 1 :]))
     stacks = {column: [text for _, text in sorted(texts[column].items())] for column in figures}
     by_quarter = sum(any(map(_names_quarter, stack)) for stack in stacks.values()) > 3
     columns = {at: _column(stack, by_quarter, day_first) for at, stack in stacks.items()}
@@ -79,7 +79,11 @@ def _under(cell: Cell, columns: Sequence[int]) -> Sequence[int]:
 
 
 def _widen(
-    level: int, row: Sequence[Cell], figures: Sequence[int], texts: Mapping[int, dict[int, str]]
+    level: int,
+    row: Sequence[Cell],
+    figures: Sequence[int],
+    texts: Mapping[int, dict[int, str]],
+    is_lowest: bool,
 ) -> None:
     """A heading centred over a group of columns may touch only the middle ones."""
     if not row or len(figures) <= len(row) or len(figures) % len(row):
@@ -95,7 +99,7 @@ def _widen(
         return
     for cell, group in zip(row, groups, strict=True):
         when = read_when(cell.text)[0]
-        if when == NEVER and len(row) == 1 and not says_nothing(cell.text):
+        if when == NEVER and (len(row) == 1 or is_lowest) and not says_nothing(cell.text):
             continue
         for column in group:
             own = read_when(" ".join(texts[column].values()))[0]
@@ -119,5 +123,6 @@ def _column(stack: Sequence[str], by_quarter: bool, day_first: bool) -> Column:
     if when.months is None and re.search(r"(?i)\bfy|\byears?\b", said) and not when.to_date:
         when = when._replace(months=None if when.month and when.year and "ear" not in said else 12)
     name = "" if says_nothing(rest) else " ".join(_UNITS.sub(" ", rest).replace("()", "").split())
-    name = re.sub(r"(?i)^for(?: the)?\b", "", name).strip(" ,;:-")
-    return Column(when, name, text, stated_units(" | ".join(stack)))
+    name = re.sub(r"(?i)^(?:for(?: the)?|of)\b", "", name).strip(" ,;:/-")
+    units = stated_units(" | ".join(stack))
+    return Column(when, name, text, units if units.scale else stated_units(text))

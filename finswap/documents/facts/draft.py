@@ -7,6 +7,7 @@ from functools import cached_property
 
 from finswap.documents.cells import Grid
 from finswap.documents.facts.blocks import Block, read_blocks
+from finswap.documents.facts.captions import is_prose
 from finswap.documents.facts.columns import Column, says_nothing
 from finswap.documents.facts.headings import read_when
 from finswap.documents.facts.rows import Line, used_columns
@@ -79,19 +80,6 @@ class Draft:
         )
 
 
-def is_prose(line: str) -> bool:
-    words = line.split()
-    if line.startswith("(") and line.endswith(")"):
-        return False
-    if "as follows" in line:
-        return True
-    is_lower = sum(word[0].islower() for word in words) > len(words) / 2
-    ends = line.endswith((".", ":")) and not re.search(
-        r"(?i)\b(?:inc|co|corp|ltd|\w)\.$", line[-6:]
-    )
-    return is_lower and (ends or len(words) > 16)
-
-
 def read_drafts(grids: Sequence[Grid], style: Style, day_first: bool) -> Iterator[Draft]:
     before: Draft | None = None
     for grid in grids:
@@ -125,21 +113,30 @@ def _continues(draft: Draft, before: Draft) -> bool:
         if line not in old and not _CARRIES_ON.match(line) and not says_nothing(read_when(line)[1]):
             return False
     block, last = draft.blocks[0], before.blocks[-1]
-    if not block.header:
+    if _is_unheaded(block):
         return True
     return {(c.when, c.name) for c in block.columns.values() if c.when != NEVER or c.name} == {
         (c.when, c.name) for c in last.columns.values() if c.when != NEVER or c.name
     } or any(column.name for column in block.columns.values())
 
 
+def _is_unheaded(block: Block) -> bool:
+    """Whether its columns are headed by units at most, as `Cents` heads earnings per share."""
+    is_dated = read_when(" ".join(block.corner))[0] != NEVER
+    return not is_dated and all(c.when == NEVER and not c.name for c in block.columns.values())
+
+
 def _borrow_columns(block: Block, last: Block) -> None:
     """The rest of a table, after a page break, may have no headings of its own."""
-    if block.header:
+    if not _is_unheaded(block):
         return
     used = used_columns(block.lines)
-    with_figures = used_columns(last.lines)
-    for old in (with_figures, sorted(last.columns)):
+    for old in (used_columns(last.lines), sorted(last.columns)):
         if len(old) == len(used):
-            block.columns = {at: last.columns[was] for at, was in zip(used, old, strict=True)}
-            block.header, block.corner = last.header, last.corner
+            for at, was in zip(used, old, strict=True):
+                own, column = block.columns[at], last.columns[was]
+                if own.text:
+                    column = column._replace(text=own.text, units=own.units)
+                block.columns[at] = column
+            block.header, block.corner = last.header + block.header, last.corner + block.corner
             return

@@ -21,7 +21,7 @@ class Measure(Enum):
 
 NOT_MONEY = (Measure.SHARES, Measure.PERCENT, Measure.QUANTITY, Measure.COUNT)
 _PER_SHARE = re.compile(
-    r"""(?ix) \bper[ -](?:[\w.-]+[ ]){0,4}?(?:share|ads|unit)\b | \b[ed]ps\b
+    r"""(?ix) \bper[ -](?:[\w.-]+[ ]){0,4}?(?:share|ads|unit)\b(?!-based) | \b[ed]ps\b
     | (?:exercise|share|stock)[ ]price | grant[ -]date[ ]fair[ ]value"""
 )
 _OF_AN_AMOUNT = re.compile(  # `Dividends ($0.42 per share)`, `Net income used for EPS`
@@ -33,10 +33,16 @@ _SHARES = re.compile(
     | \b(?:number|no\.)[ ]of[ ](?:[\w-]+[ ]){0,3}shares | \bshares[ ](?:outstanding|used|in[ ]issue)
     | ^(?:basic|diluted|outstanding)[ ](?:\w+[ ])?shares | ^denominator | ^shares(?:[ ]\(.*)?$
     | ^shares[ ](?:of[ ])?(?:\w+[ ]){1,3}outstanding | (?:illions|housands)[ ]of[ ]shares
-    | \bdilutive[ ](?:securities|effect|shares|potential|common) | ^(?:effect[ ]of[ ])?dilution
+    | dilutive[ ](?:securities|effect|shares|potential|common) | ^(?:effect[ ]of[ ])?dilution
     | \bnumber[ ]of[ ](?:\w+[ ]){0,2}(?:[rp]sus|options|units) | stock[ ]outstanding,"""
 )
-_NOT_SHARES = re.compile(r"(?i)par value|authori[sz]ed|\bprice|fair value|at cost|\d{3},\d{3}")
+_NOT_SHARES = re.compile(  # a label that holds its own counts is that of an amount of money
+    r"""(?ix) par[ ]value | authori[sz]ed | \bprice | fair[ ]value | at[ ]cost | \d{3},\d{3}
+    | (?:shares|outstanding)[ ]?[:—–-][ ]?\d | \d[ ][mb]illion"""
+)
+_EARNINGS_PER_SHARE = re.compile(  # whatever follows, such as `(of ₹2 each)`
+    r"(?i)(?:(?:basic|diluted|and) )*earnings? per (?:equity |ordinary )?share\b(?!.*numerator)"
+)
 _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|\bpercent(?:age)?s?\b(?<!\d percent)")
 _RATE = re.compile(
     r"(?i)\b(?:margin|rate|growth|yield)$|^return on (?:\w+ )?(?:equity|assets|capital)"
@@ -44,7 +50,7 @@ _RATE = re.compile(
 _PRICE = re.compile(r"(?i)\bper (?!cent|annum|year|month)[a-z]")
 _COUNT = re.compile(
     r"""(?ix) ^(?:total[ ]|average[ ])?(?:number|no\.)[ ]of\b | \bratio\b | \bheadcount\b
-    | ^(?:total[ ]|average[ ]|full-time[ ])?(?:employees|stores|staff)(?:[ ]at[ ].*)?$
+    | ^(?:total[ ]|average[ ]|full-time[ ])?(?:employees|stores|staff)(?:[ ](?:at[ ]|\().*)?$
     | \((?:in[ ])?(?:years|days|times|number)\) | ^days[ ] | \bin[ ]years\b"""
 )
 _QUANTITY = re.compile(
@@ -65,7 +71,8 @@ def stated_measure(text: str) -> Measure | None:
     if _PERCENT.search(text):
         return Measure.PERCENT
     if per_share:
-        return Measure.MONEY if _OF_AN_AMOUNT.search(text) else Measure.PER_SHARE
+        is_amount = _OF_AN_AMOUNT.search(text) and not _EARNINGS_PER_SHARE.match(text)
+        return Measure.MONEY if is_amount else Measure.PER_SHARE
     if _QUANTITY.search(text) and not _PRICE.search(text):
         return Measure.QUANTITY
     if _COUNT.search(text):
@@ -105,7 +112,7 @@ def row_measure(line: Line, headings: Sequence[str], before: Measure | None) -> 
             return above
         if above is Measure.PRICE and places > 1:
             return above
-    if (is_class or before is Measure.PER_SHARE) and places == 2 and _are_small(numbers):
+    if (is_class or before is Measure.PER_SHARE) and looks_per_share(line):
         return Measure.PER_SHARE
     if has_currency or not _RATE.search(line.label):
         return None
@@ -115,6 +122,11 @@ def row_measure(line: Line, headings: Sequence[str], before: Measure | None) -> 
     limit = 1 if line.label.lower().startswith("gross") else 100
     is_rate = places and all(number.amount < limit for number in numbers)
     return Measure.COUNT if is_rate else None
+
+
+def looks_per_share(line: Line) -> bool:
+    numbers = [figure.number for figure in line.figures]
+    return max(map(decimal_places, numbers)) == 2 and _are_small(numbers)
 
 
 def decimal_places(number: Number) -> int:

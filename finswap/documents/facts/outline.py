@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finswap.documents.facts.measures import Measure, looks_per_share, stated_measure
 from finswap.documents.facts.rows import Line
 
 _DEEPEST = 6
@@ -14,6 +15,8 @@ _RESULT = re.compile(  # it ends a list of revenues or costs that has no total
     | \(?(?:income|profit|loss|earnings)\b.{0,45}(?:before|from[ ]operations)"""
 )
 _INCOME_PART = re.compile(r"(?i)\b(?:expenses?|costs?|revenues?)\)?:?$")
+_NET_ASSETS = re.compile(r"(?i)net (?:current )?\(?(?:assets|liabilities)")
+_CLAIMS = re.compile(r"(?i)creditors|current (?:assets|liabilities)")
 _CAPTION = re.compile(r"(?i)commitments\b.{0,30}contingen|contingencies|\(?continued")
 
 
@@ -59,7 +62,7 @@ def _gives_way(heading: _Heading, line: Line) -> bool:
         return False
     is_outer = heading.text.isupper() and not line.label.isupper() and " PER " not in heading.text
     is_outer |= "activities" in heading.text.lower() and bool(
-        re.match(r"(?i)adjust|changes? in|\(?(?:in|de)crease", line.label)
+        re.match(r"(?i)adjust|(?:net )?changes? in|\(?(?:in|de)crease", line.label)
     )
     return not is_outer or line.row.indent < heading.indent - _SLACK
 
@@ -70,6 +73,11 @@ def _is_left(heading: _Heading, line: Line) -> bool:
         return False
     if _RESULT.match(line.label) and _INCOME_PART.search(heading.text):
         return True
+    if _NET_ASSETS.match(line.label) and _CLAIMS.search(heading.text):
+        return True
+    is_per_share = stated_measure(heading.text) is Measure.PER_SHARE and looks_per_share(line)
+    if is_per_share and not stated_measure(line.label):  # the sum of its parts, set further out
+        return False
     indent = line.row.indent
     return indent < heading.rows_indent - _SLACK and indent < heading.indent + _SLACK
 

@@ -6,10 +6,10 @@ from datetime import date
 from functools import cache
 from itertools import pairwise
 
-from finswap.documents.facts.balances import FLOWS, edge_of, is_balance, lists_balances
+from finswap.documents.facts.balances import FLOWS, edge_of, is_balance, lists_balances, lists_flows
 from finswap.documents.facts.blocks import Block
+from finswap.documents.facts.captions import dating, one_time
 from finswap.documents.facts.columns import Column, says_nothing
-from finswap.documents.facts.draft import is_prose
 from finswap.documents.facts.fact import Period, Statement
 from finswap.documents.facts.fiscal import Calendar
 from finswap.documents.facts.headings import read_when
@@ -34,9 +34,10 @@ class Periods:
         self._calendar, self._kind, self._usual_months = calendar, kind, usual_months
         self._has_years = any(column.when.year for column in block.columns.values())
         self._has_times = any(c.when.month or c.when.quarter for c in block.columns.values())
-        self._corner = _one_time(" ".join(block.corner))
-        self._title = _one_time(" ".join(filter(_introduces, captions[-4:])))
+        self._corner = one_time(" ".join(block.corner))
+        self._title = _title_time(captions, block)
         self._lists_balances = lists_balances(captions)
+        self._lists_flows = lists_flows(captions) or _rolls_forward(block.lines)
         self._spacing = _spacing([column.when for column in block.columns.values()])
         if not self._has_years:
             self._spacing = self._spacing or _spacing([read_when(n.label)[0] for n in block.lines])
@@ -67,6 +68,10 @@ class Periods:
             label, when = column.name, read_when(line.label)[0].over(when)
         edge = edge_of(label)
         nature = is_balance(label, headings, self._kind)
+        if nature is None and column.name and not self._kind:
+            nature = is_balance(f"Total {column.name}", (), None)
+        if nature is None and self._lists_flows and when.months != 0:
+            nature = False
         period = self._of_column(when, self._sections[line.place], nature)
         if not period or not edge:
             return period
@@ -80,6 +85,9 @@ class Periods:
         own = column.over(section).over(self._corner)
         is_flow = of_balance is False
         when = self._with_title(own, is_flow)
+        if when.end and not column.month and not when.is_name:  # one day was given for all years
+            end = self._calendar.nearest(when.end)
+            when = when._replace(year=end.year, month=end.month, day=end.day)
         if of_balance:
             if when.months is None and not (when.month or when.quarter or self._usual_months):
                 return None
@@ -94,13 +102,10 @@ class Periods:
     def _with_title(self, when: When, is_flow: bool) -> When:
         if when.month:  # a date alone heads a balance, whatever period the title speaks of
             return when.over(self._title) if is_flow or not when.year else when
-        if when.year and self._calendar.lag:  # the year is a name, and is not that of the date
+        is_full_year = when.months == 12 and self._title.months in (3, 6, 9)  # in an interim report
+        if when.year and (self._calendar.lag or is_full_year):  # the title's date is not its own
             return when.over(self._title._replace(month=None, day=None))
-        when = when.over(self._title)
-        if not when.end or when.is_name:
-            return when
-        end = self._calendar.nearest(when.end)
-        return when._replace(year=end.year, month=end.month, day=end.day)
+        return when.over(self._title)
 
     def _length(self, when: When, is_flow: bool) -> int | None:
         """Of a column that does not state its length."""
@@ -142,16 +147,20 @@ class Periods:
         return None
 
 
-def _introduces(caption: str) -> bool:
-    """A sentence that merely comes before a table may speak of another time."""
-    return not is_prose(caption) or bool(re.search(r"(?i):$|\b(?:tables?|follow|below)", caption))
+def _title_time(captions: Sequence[str], block: Block) -> When:
+    """Under `January 2, 2021`, the heading `2020` names a year and does not date it."""
+    when = one_time(dating(captions))
+    years = {column.when.year for column in block.columns.values()} - {None}
+    if when.year and years and when.year not in years:
+        return when._replace(month=None, day=None)
+    return when
 
 
-def _one_time(text: str) -> When:
-    """`For the years ended December 31, 2024 and 2023` still tells the length and the day."""
-    when = read_when(text[-400:])[0]
-    quarter = when.quarter if when.months or when.to_date else None
-    return when._replace(several=False, day=when.day if when.month else None, quarter=quarter)
+def _rolls_forward(lines: Sequence[Line]) -> bool:
+    """Whether the rows lead from an opening balance to a closing one."""
+    labels = [line.label for line in lines if line.figures]
+    first, last = edge_of(labels[0]), edge_of(labels[-1])
+    return first is not None and first.day == 1 and last is not None and last.day != 1
 
 
 def _sections(lines: Sequence[Line]) -> dict[int, When]:
@@ -161,7 +170,7 @@ def _sections(lines: Sequence[Line]) -> dict[int, When]:
         if not line.figures:
             when, rest = read_when(line.label)
             if when != NEVER and (says_nothing(rest) or when.months or when.end):
-                section = _one_time(line.label)
+                section = one_time(line.label)
         sections[line.place] = section
     return sections
 

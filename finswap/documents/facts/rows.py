@@ -12,9 +12,13 @@ from finswap.documents.numbers import Number, Style, is_nil, read_cell
 
 MAX_COLUMNS = 200  # figures further right make no facts
 _CELL_CHARACTERS = 400
+_LEAST_NUMBERED = 3
 _ZERO = Number(Decimal(0), 1, None, None, False, (0, 0))
 _THOUSANDS = re.compile(r"\D{0,5}000\D{0,2}")
 _SERIAL = re.compile(r"\(?(?:\d{1,3}|[IVXivx]{1,5}|[A-Za-z]|\d{4,6})[.)]?(?<!^19\d\d)(?<!^20\d\d)")
+_NUMBERED = re.compile(  # but not `1 January` or `3 Years`
+    r"(?:\d\d?\.?|[IVX]{1,4}\.?|\(?(?:[a-z]|[ivx]{1,4})\)) (?=[A-Z])(?!(?:Year|Month|Day)s?\b)"
+)
 _WORDS = re.compile(r".{0,5}[A-Za-z]{3}")
 _MARKS = re.compile(r"(?:\s?(?:\(\d\)|\([a-z]\)|[*†‡]))+(?=:?$)")
 _LEADERS = re.compile(r"(?: ?[.…]){3,}")
@@ -71,6 +75,19 @@ def without_serials(rows: Sequence[Row]) -> Sequence[Row]:
     return moved
 
 
+def without_numbering(rows: Sequence[Row]) -> Sequence[Row]:
+    """In a PDF, those numbers run into the labels: `2 Other income`."""
+    labels = [row.cells[0].text for row in rows if row.cells and row.cells[0].column == 0]
+    if sum(_is_numbered(label) for label in labels) < _LEAST_NUMBERED:
+        return rows
+    return [
+        row._replace(cells=(first._replace(text=first.text.partition(" ")[2]), *row.cells[1:]))
+        if row.cells and (first := row.cells[0]).column == 0 and _is_numbered(first.text)
+        else row
+        for row in rows
+    ]
+
+
 def number_in(cell: Cell, style: Style) -> Number | None:
     if number := read_cell(cell.text, style):
         return None if not number.amount and _THOUSANDS.fullmatch(cell.text) else number
@@ -78,6 +95,10 @@ def number_in(cell: Cell, style: Style) -> Number | None:
         return _ZERO._replace(percent="%" in cell.text)
     text = unmarked(cell.text)
     return read_cell(text, style) if text != cell.text else None
+
+
+def _is_numbered(label: str) -> bool:
+    return bool(_NUMBERED.match(label)) and not read_when(label)[0].day
 
 
 def unmarked(text: str) -> str:

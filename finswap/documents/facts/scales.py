@@ -2,31 +2,37 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
 from finswap.documents.facts.columns import says_nothing
 from finswap.documents.facts.draft import Draft
+from finswap.documents.facts.fact import Statement
 from finswap.documents.units import MARKS, NAME, Units, stated_units
 
 _Value = TypeVar("_Value")
 _BLANKET = re.compile(  # `All amounts are in millions of euros unless otherwise stated`
     r"""(?:[Aa]ll|[Tt]abular|TABULAR)[ ](?:\w+[ ])?(?i:amounts|figures|dollars)[^.]{0,120}
     | [Aa]mounts[ ]in[ ](?:the[ ])?(?:tables|these)[^.]{0,120}
-    | statements[ ](?:are|have[ ]been)[ ](?:presented|prepared|expressed|stated)[ ]in[ ][^.]{0,120}
+    | (?:statements|report|accounts)[ ](?:is|are|ha\w+[ ]been)[ ]
+      (?:presented|prepared|expressed|stated)[ ]in[ ][^.]{0,120}
     | (?:presentation|reporting)[ ]currency[ ]is[^.,]{0,40} | \([Ee]xpressed[ ]in[^.)]{0,60}""",
     re.VERBOSE,
 )
 _IN_CURRENCY = re.compile(rf"(?i:\bin|\bof)\s{NAME}")
 _HEAD_CHARACTERS = 400
+_LEAST_TELLING = 2100  # and so not a year
 _UNITS_LINE = re.compile(r"(?m)^[ \t]*\([^\n]{5,120}\)[ \t]*$")
 
 
 @lru_cache(maxsize=4096)
 def units_of(text: str) -> Units:
     """A currency that prose only mentions, as in `euro-denominated notes`, is not the table's."""
-    units = stated_units(text.replace("illions and shares", "illions, shares"))
+    units = stated_units(
+        text.replace("illions and shares", "illions, shares").replace(" & ", " and ")
+    )
     if units.currency and not units.scale and not says_nothing(text):
         is_aside = re.search(r"\([^()\d]{1,30}\)", text) and not re.search(r"\d", text)
         return units if is_aside or _IN_CURRENCY.search(text) else units._replace(currency=None)
@@ -44,7 +50,7 @@ def first_stated(units: Iterable[Units]) -> Units:
 
 
 def table_units(
-    pages: Sequence[str], drafts: Sequence[Draft], statements: Collection[Draft]
+    pages: Sequence[str], drafts: Sequence[Draft], statements: Mapping[Draft, Statement]
 ) -> dict[Draft, Units]:
     """A scale of None means that it cannot be told."""
     own = {draft: _own(draft) for draft in drafts}
@@ -57,6 +63,12 @@ def table_units(
     dollar = blanket.currency if blanket.currency in MARKS["$"] else "USD"
     if currency != "USD" and currency in MARKS["$"]:
         dollar = currency
+    usual_figures = {
+        amount
+        for draft, kind in statements.items()
+        if own[draft].scale == usual_scale and kind != "equity"  # which counts shares too
+        for amount in _telling(draft)
+    }
     of_page = lru_cache(maxsize=None)(lambda page: _of_page(pages, page))
     found: dict[Draft, Units] = {}
     for before, draft in zip([None, *drafts], drafts, strict=False):
@@ -64,6 +76,8 @@ def table_units(
         scale = units.scale or of_page(draft.lines[0].row.page) or blanket.scale
         if not scale and before and usual_scale and _is_one_of_a_set(draft, before):
             scale = found[before].scale
+        if not scale and usual_scale and _repeats_figures(draft, usual_figures):
+            scale = usual_scale
         if not scale and (not usual_scale or draft in statements):
             scale = usual_scale if usual_scale and not _has_whole_units(draft) else 1
         stated = units.currency or currency
@@ -78,9 +92,10 @@ def _own(draft: Draft) -> Units:
     texts += [*reversed(draft.captions), " ".join(draft.above[-2:]), *reversed(draft.above)]
     stated = [units_of(text) for text in texts]
     # A heading such as `(in millions)` may be centred over only some of the columns.
-    of_columns = {
-        c.units._replace(currency=None) for c in draft.columns if c.units.scale and not c.name
-    }
+    scaled = [c.units for c in draft.columns if c.units.scale and not c.name]
+    # Columns in a second currency, translated for convenience, have a scale of their own.
+    translated = {u for u in scaled if u.currency not in (None, scaled[0].currency)}
+    of_columns = {units._replace(currency=None) for units in scaled if units not in translated}
     if len(of_columns) == 1:
         headed = of_columns.pop()
         stated.insert(
@@ -101,6 +116,18 @@ def _is_one_of_a_set(draft: Draft, before: Draft) -> bool:
     is_introduced = any(line.endswith(":") for line in draft.above)
     alike = len(draft.columns) == len(before.columns) and not _has_whole_units(draft)
     return is_near and alike and not is_introduced
+
+
+def _telling(draft: Draft) -> set[Decimal]:
+    """The figures that are too long to be in another table by chance."""
+    amounts = (figure.number.amount for line in draft.lines for figure in line.figures)
+    return {amount for amount in amounts if amount > _LEAST_TELLING and amount % 100}
+
+
+def _repeats_figures(draft: Draft, figures: set[Decimal]) -> bool:
+    """A table that has the statements' own figures is in their scale."""
+    own = _telling(draft)
+    return len(own & figures) >= max(2, len(own) / 15)
 
 
 def _has_whole_units(draft: Draft) -> bool:

@@ -1,31 +1,17 @@
 """Tells the primary statements from the many tables that look like them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from finswap.documents.facts.draft import Draft, is_prose
+from finswap.documents.facts.captions import bare_title, dating, statement_named
+from finswap.documents.facts.draft import Draft
 from finswap.documents.facts.fact import Statement
 from finswap.documents.facts.headings import read_when
 from finswap.documents.facts.when import NEVER, When
 
-_PAGES_APART, _TABLES_APART = 2, 4  # the primary statements stand together
-_OF = r"statements?[ ]of[ ](?:consolidated[ ]|condensed[ ]|combined[ ])*"
-_NAMES: dict[Statement, str] = {
-    "cash_flow": rf"{_OF}cash[ ]?flows? | cash[ ]?flows?(?:[ ]statements?)?",
-    "balance": rf"""balance[ ]sheets? | {_OF}(?:financial[ ])?(?:position|condition)
-        | consolidated[ ]financial[ ]position""",
-    "income": rf"""{_OF}\(?(?:net[ ])?(?:income|operations|earnings|loss|profit|financial[ ]perf)
-        | (?<!comprehensive[ ]) (?:income|earnings|operations)(?:[ ]\(loss\))?[ ]statements?
-        | p[ ]?&[ ]?l\b
-        | profit[ ](?:and|&|or)[ ]loss | income[ ]and[ ]expenditure | results[ ]of[ ]operations
-        | statement[ ]of[ ](?:\w+[ ]){{0,3}}financial[ ]results""",
-    "comprehensive": rf"""{_OF}(?:total[ ]|other[ ])?comprehensive
-        | comprehensive[ ](?:income|loss)(?:[ ]\(loss\))?[ ]statements?""",
-    "equity": rf"""{_OF}(?:changes[ ]in[ ])?.{{0,70}}(?:equity|deficit|capital|investment)
-        | (?:equity|changes[ ]in[ ]equity)[ ]statements?""",
-}
-_TITLES = {kind: re.compile(rf"(?ix)\b(?:{name})") for kind, name in _NAMES.items()}
+_PAGES_APART, _TABLES_APART = 4, 4  # the primary statements stand together
+_LEAST_ROWS = 10  # of a statement in a long report
 _LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading in a commentary
 _NOT_PRIMARY = re.compile(
     r"""(?ix) \b(?: data|information|summar\w+|selected|highlights|pro[ -]?forma|guarantors?
@@ -35,7 +21,8 @@ _NOT_PRIMARY = re.compile(
     | hedg\w+ )\b"""
 )
 _PARENT = re.compile(
-    r"(?i)\b(?:parent|stand-?alone|separate|company[ -]only|of registrant)\b|^company "
+    r"(?i)\b(?:parent|stand-?alone|separate (?:fin|stat)\w+|company[ -]only)\b"
+    r"|information of registrant|^company "
 )
 _RESTATING = re.compile(
     r"(?i)previously|adjustments?$|eliminations|guarantor|pro forma|as adjusted"
@@ -44,6 +31,7 @@ _REVENUE = (
     r"^(?:total |net |operating |gross )*(?:revenues?|sales|turnover|income from operations)\b"
 )
 _PROFIT = r"^(?:\w+ ){0,2}\(?(?:profit|loss|income|earnings|ebit|ebitda|result)\b"
+_OPERATIONS = re.compile(rf"(?m){_REVENUE}|operating (?:income|profit)")
 _ROWS: dict[Statement, tuple[str, ...]] = {  # each must be among the labels of an untitled one
     "cash_flow": ("operating activities", "(?:investing|financing) activities"),
     "income": (_REVENUE, _PROFIT),
@@ -72,15 +60,17 @@ def primary_statements(drafts: Sequence[Draft], is_sec_form: bool) -> dict[Draft
         for draft, kind in found.items():
             if kind == "comprehensive" and _has_rows(draft.follows or draft, "income"):
                 found[draft] = "income"
-    if not is_sec_form:
-        _add_untitled(drafts, found)
+    _add_untitled(_beside(found, drafts) if is_sec_form else drafts, found)
     return found
 
 
 def looks_like(draft: Draft) -> Statement | None:
     """The statement that a table's title or rows resemble, be it primary or not."""
-    titled = _titled(draft)
-    return titled.kind if titled else next((k for k in _ROWS if _has_rows(draft, k)), None)
+    if titled := _titled(draft):
+        return titled.kind
+    kind = next((kind for kind in _ROWS if _has_rows(draft, kind)), None)
+    is_mixed = kind == "balance" and _OPERATIONS.search(draft.items)
+    return None if is_mixed else kind
 
 
 def _runs(drafts: Sequence[Draft]) -> list[list[_Titled]]:
@@ -126,7 +116,7 @@ def _without_repeats(run: Sequence[_Titled]) -> list[_Titled]:
 
 
 def _times(draft: Draft) -> frozenset[When]:
-    outer = read_when(" ".join(draft.captions[-4:]))[0]
+    outer = read_when(dating(draft.captions))[0]
     return frozenset(column.when.over(outer) for column in draft.columns)
 
 
@@ -135,10 +125,9 @@ def _titled(draft: Draft) -> _Titled | None:
         return None
     first_rows = [line.label for line in draft.lines[:1] if not line.figures]
     for caption in [*reversed(draft.captions), *first_rows]:
-        text = re.sub(r"\([^()]{7,}\)", "", read_when(caption)[1]).strip()
-        kind = next((kind for kind, name in _TITLES.items() if name.search(text)), None)
-        if not kind or is_prose(caption) or len(text) > 160:
+        if not (kind := statement_named(caption)):
             continue
+        text = bare_title(caption)
         is_group = bool(re.search(r"(?i)\b(?:consolidated|group)\b", text))
         if _NOT_PRIMARY.search(text) or (_LOOSE.search(text) and not _is_formal(text, draft, kind)):
             continue
@@ -150,11 +139,22 @@ def _titled(draft: Draft) -> _Titled | None:
 def _is_formal(text: str, draft: Draft, kind: Statement) -> bool:
     if "statement" in text.lower():
         return True
-    return "consolidated" in text.lower() and len(draft.lines) > 10 and _has_rows(draft, kind)
+    return (
+        "consolidated" in text.lower()
+        and len(draft.lines) >= _LEAST_ROWS
+        and _has_rows(draft, kind)
+    )
 
 
 def _has_rows(draft: Draft, kind: Statement) -> bool:
     return all(re.search(row, draft.items, re.MULTILINE) for row in _ROWS[kind])
+
+
+def _beside(found: Collection[Draft], drafts: Sequence[Draft]) -> list[Draft]:
+    """In a long report, only a full table next to the statements can be one whose title is lost."""
+    places = [at for at, draft in enumerate(drafts) if draft in found]
+    near = drafts[max(places[0] - 1, 0) : places[-1] + 2] if places else []
+    return [d for d in near if len(d.lines) >= _LEAST_ROWS and not _NOT_PRIMARY.search(d.title)]
 
 
 def _add_untitled(drafts: Sequence[Draft], found: dict[Draft, Statement]) -> None:

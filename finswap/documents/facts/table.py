@@ -18,7 +18,8 @@ from finswap.documents.facts.statements import looks_like
 from finswap.documents.units import Units
 
 _NOT_ACTUAL = re.compile(
-    r"(?i)\b(?:guidance|outlook|pro[ -]?forma|(?:forecast|budget)(?!.*actual))\b"
+    r"(?i)\b(?:guidance|outlook|pro[ -]?forma|(?:forecast|budget)(?!.*actual)"
+    r"|(?<=we )expect|(?<=company )expects)\b"
 )
 _LINE_CHARACTERS = 2000
 _EMPTY_CELLS = 20  # the most that are shown side by side
@@ -45,12 +46,14 @@ def table_facts(
             title = " ".join([title, *block.corner])
         table = Table(number, title, statement, heading)
         periods = Periods(block, captions, kind, setting.calendar, setting.usual_months)
-        yield from _block_facts(block, table, periods, Amounts(block, units), setting)
+        yield from _block_facts(block, table, periods, units, setting)
 
 
 def _block_facts(
-    block: Block, table: Table, periods: Periods, amounts: Amounts, setting: Setting
+    block: Block, table: Table, periods: Periods, units: Units, setting: Setting
 ) -> Iterator[Fact]:
+    amounts = Amounts(block, units)
+    translated = _translated(block)
     said = None if table.statement else _NOT_ACTUAL.search(table.title)
     not_actual = said[0] if said else ""
     for line, headings in outline(block.lines):
@@ -69,7 +72,7 @@ def _block_facts(
                 continue
             if setting.last_year and period.year > setting.last_year and not cell.tag:
                 continue
-            label, name = line.label, column.name or not_actual
+            label, name = line.label, column.name or translated.get(cell.column) or not_actual
             if runs_down and read_when(label)[0].year in (None, period.year):
                 label, name = column.name or column.text, not_actual
             fact = Fact(
@@ -78,6 +81,13 @@ def _block_facts(
             )  # fmt: skip
             facts.append(fact)
         yield from _unambiguous(facts)
+
+
+def _translated(block: Block) -> dict[int, str]:
+    """The currency of each column that repeats another for the reader's convenience."""
+    currencies = {at: c.units.currency for at, c in block.columns.items() if c.units.currency}
+    own = next(iter(currencies.values()), None)
+    return {at: currency for at, currency in currencies.items() if currency != own}
 
 
 def _unambiguous(facts: Sequence[Fact]) -> Sequence[Fact]:

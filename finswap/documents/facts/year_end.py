@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
+from finswap.documents.facts.captions import dating
 from finswap.documents.facts.cover import Cover
 from finswap.documents.facts.draft import Draft
 from finswap.documents.facts.fact import Statement
 from finswap.documents.facts.fiscal import DRIFT, Calendar, shifted
 from finswap.documents.facts.headings import dates_in, read_when
-from finswap.documents.facts.when import When
+from finswap.documents.facts.when import NEVER, When
 
 _LAST_MONTH_NAMED_EARLY = 6  # a year that ends later is always named for its end
 _LAST_MONTH_OF_RETAIL = 3
@@ -40,6 +41,7 @@ def learn_calendar(
     whens = whens or [When(end.year, end.month, end.day, 0) for end in others]
     year_end = next(_year_ends(pages, cover, whens), None)
     ends = [when.end for when in whens if when.day and when.end]
+    others += [end for draft in statements for end in dates_in(dating(draft.captions))]
     others += [c.when.end for draft in drafts for c in draft.columns if c.when.day and c.when.end]
     ends += [end for end in others if end.day != 1]  # which is as likely to begin a period
     own_end = cover.end or max((when.end for when in whens if when.end), default=None)
@@ -49,7 +51,9 @@ def learn_calendar(
 
 def _whens(draft: Draft) -> Iterator[When]:
     outer = read_when(" ".join(draft.blocks[0].corner))[0]
-    titled = read_when(" ".join(draft.captions[-4:]))[0]
+    titled = read_when(dating(draft.captions))[0]
+    if titled.months and not titled.several and all(c.when == NEVER for c in draft.columns):
+        yield titled
     for column in draft.columns:
         if column.when.year and not column.when.several:
             when = column.when.over(outer)
@@ -89,7 +93,7 @@ def _year_ends(pages: Sequence[str], cover: Cover, whens: Sequence[When]) -> Ite
         yield from dates_in(stated[1])
     if latest and (len(balances) == 2 or any(when.months == 3 for when in whens)):
         yield from earlier
-    if latest and len({(end - DRIFT).month for end, _ in dated}) == 1:
+    if latest and cover.form != "10-Q" and len({(end - DRIFT).month for end, _ in dated}) == 1:
         yield latest
 
 
@@ -120,9 +124,7 @@ def _lag(
     # A filer that names this year for the one before speaks of the next name only in its outlook.
     names = Counter(int(name) % 100 for text in texts for name in _NAMED.findall(text))
     for draft in drafts:
-        bare = [
-            c.when.year for c in draft.columns if c.when.year and not c.when.month and not c.name
-        ]
-        if bare and max(bare) <= year:
+        bare = [c.when.year for c in draft.columns if c.when.year and not c.name]
+        if bare and max(bare) <= year and not any(c.when.month for c in draft.columns):
             names[max(bare) % 100] += 3
     return int(names[year % 100] < names[(year - 1) % 100] / 2)

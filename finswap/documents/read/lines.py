@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ("ff", "fi", "fl", "ffi", "ffl", "st", "st"), strict=True))
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+TITLE = re.compile(  # of a statement
+    r"(?i)statements? of|balance sheets?|(?:income|flows?) statements?|profit and loss account"
+)
 _ODD = re.compile(
     "\x1b\\[[\\d;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeffﬀ-ﬆ]"
 )

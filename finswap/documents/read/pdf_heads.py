@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from finswap.documents.read.lines import TITLE
 from finswap.documents.read.pdf_columns import Column, label_edge, under
 from finswap.documents.read.pdf_lines import Line, Phrase, drop
 from finswap.documents.read.pdf_margins import Margins
@@ -12,9 +13,7 @@ from finswap.documents.read.pdf_spans import PERIOD
 HEADING_CHARACTERS = 70  # anything longer is prose, unless it is in brackets
 OPENING_LINES = 20  # of headings and labels, before the first row of figures
 TABLE_GAP, HEAD_GAP = 6.0, 3.2  # from one line down to the next, in heights of the font
-_TITLE = re.compile(
-    r"(?i)statements? of|balance sheets?|(?:income|flows?) statements?|profit and loss account"
-)
+INTERLEAVED = 0.8  # lines that are any closer are those of cells side by side
 _NO_FIGURE = re.compile(r"\$|\*+|[xX]")  # in a figure's place
 
 
@@ -61,7 +60,7 @@ def are_labels(lines: Sequence[Line], columns: Sequence[Column]) -> bool:
 def is_title(line: Line) -> bool:
     """Whether it names a statement."""
     text = line.phrases[0].text
-    return len(text) < 120 and not text[0].islower() and bool(_TITLE.search(text))
+    return len(text) < 120 and not text[0].islower() and bool(TITLE.search(text))
 
 
 def _head_lines(
@@ -92,7 +91,10 @@ def _head_lines(
         is_stacked = (
             heads and gap < 1.2 and line.height < lower.height + 0.1 and _is_narrow(line, columns)
         )
-        if headings and (not is_centred or is_stacked or PERIOD.search(line.text)):
+        is_among_heads = heads and gap < INTERLEAVED
+        if headings and (
+            not is_centred or is_stacked or is_among_heads or PERIOD.search(line.text)
+        ):
             heads.append(number)
         elif not are_labels([line], columns) or (heads and line.right > columns[0].right):
             break

@@ -43,7 +43,7 @@ def _key(line: Line) -> tuple[str, int]:
 def trim(pages: Sequence[list[Line]]) -> list[Line]:
     """Takes out the page numbers. Returns the lines that a page break cut, which it takes too."""
     for lines in pages:
-        lines[:] = [line for line in lines if not _is_footer(line)]
+        lines[:] = [line for line in lines if not _is_footer(line) and line.text.strip("()$ ")]
         for end, inner in ((-1, -2), (0, 1), (0, 1)):
             if lines and _is_folio(lines[end], lines[inner] if len(lines) > 1 else None):
                 del lines[end]

@@ -131,6 +131,9 @@ def _runs_on(row: Entry, entry: Entry) -> bool:
     if not entry.label:
         return _step(row, entry) < 1.7 * entry.lines[0].height  # figures a line below their label
     start = entry.label[0].text
+    label = label_of(row)
+    if label.count("(") > label.count(")") and start.count(")") > start.count("("):
+        return True
     if _UNFINISHED.search(end[-12:]):
         return not row.cells or end[-1].isalpha() or not start[0].isupper()
     return bool(_RUNS_ON.match(start)) and not row.label[0].text[0].islower()

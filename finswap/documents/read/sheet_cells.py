@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from finswap.documents.numbers import Style, is_nil, read_cell
 from finswap.documents.read.html_table import Written
+from finswap.documents.read.lines import TITLE
 from finswap.documents.units import MARKS
 
 Line = Sequence[Written]  # a row's cells that have text, from left to right
@@ -43,6 +44,11 @@ def written(text: str, start: int, span: int = 1, indent_points: float = 0) -> W
 def is_footnote_mark(raised: str) -> bool:
     """Whether raised text is a mark such as `1`, `(a)` or `2,3`, and not the `st` of `1st`."""
     return bool(_MARK.fullmatch(raised.strip()))
+
+
+def begins_statement(texts: Sequence[str]) -> bool:
+    """Whether lines between rows of figures hold another statement's title and date."""
+    return any(map(TITLE.search, texts)) and any(map(PERIOD.search, texts))
 
 
 def is_amount(text: str) -> bool:

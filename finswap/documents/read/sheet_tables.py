@@ -12,6 +12,7 @@ from finswap.documents.read.sheet_cells import (
     PERIOD,
     YEAR,
     Line,
+    begins_statement,
     is_amount,
     is_label,
 )
@@ -85,6 +86,7 @@ def _split_stack(lines: Sequence[Line]) -> Iterator[Part]:
             continue
         start, stop = _heading(waiting, line)
         is_new = stop > start and (_names_period(waiting[start:stop]) or [] in waiting[:start])
+        is_new = is_new or begins_statement([cell.text for one in waiting for cell in one])
         if table and not is_new:
             table += [*filter(None, waiting), line]
         else:

@@ -9,7 +9,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from finswap.documents.read.sheet_cells import NO_VALUE, YEAR, Line, is_amount, written
+from finswap.documents.read.sheet_cells import (
+    NO_VALUE,
+    YEAR,
+    Line,
+    begins_statement,
+    is_amount,
+    written,
+)
 from finswap.documents.read.sheet_tables import Part
 from finswap.documents.read.text_headings import CHUNK, WIDE, Head, is_heading, read_head
 from finswap.documents.units import MARK
@@ -22,6 +29,7 @@ _LEADER = re.compile(r"(?:\. ?){3,}")
 _RULE = re.compile(r"\s*[-=_]{3}[-=_\s]*")
 _SPACED_THOUSANDS = re.compile(r"\d 0\d\d\b")  # so that a space need not end a figure
 _NOTE = re.compile(r"\d{1,2}")
+_NOTES = re.compile(r"(?<=  )\d\d?(?:[.,] ?\d\d?)*$")  # such as `3, 12` or `11.2`
 _NOTE_OR_YEAR = re.compile(rf"{_NOTE.pattern}|{YEAR.pattern}|\(\d\)")
 
 
@@ -77,8 +85,8 @@ def _blocks(rows: Sequence[_Row]) -> Iterator[tuple[int, int]]:
     for number, row in enumerate(rows):
         if not row.figures:
             continue
-        gap = (between.line for between in rows[stop:number])
-        is_near = stop > 0 and number - stop <= MAX_GAP_LINES
+        gap = [between.line for between in rows[stop:number]]
+        is_near = stop > 0 and number - stop <= MAX_GAP_LINES and not begins_statement(gap)
         if not is_near or not all(is_between_rows(one) and not is_heading(one) for one in gap):
             if stop:
                 yield start, stop
@@ -131,4 +139,7 @@ def _line(row: _Row, head: Head, extents: Sequence[range]) -> Line:
     if unplaced and unplaced[-1].start > end:  # it stands in no column, so none is trusted
         placed, end = {}, len(row.line)
     cells = [written(placed[column].text, column) for column in sorted(placed)]
-    return list(filter(None, [written(_LEADER.sub(" ", row.line[:end]), 0), *cells]))
+    label = _LEADER.sub(" ", row.line[:end])
+    if head.has_notes:
+        label = _NOTES.sub("", label.rstrip())
+    return list(filter(None, [written(label, 0), *cells]))
