@@ -50,26 +50,49 @@ def read_columns(
         for cell in row:
             for column in _under(cell, figures):
                 texts[column][level] = cell.text
-    for level, row in enumerate(header):
-        _widen(level, row, figures, texts, is_lowest=not any(header[level + 1 :]))
+    for level in range(len(header)):
+        _widen(header, level, figures, texts)
     stacks = {column: [text for _, text in sorted(texts[column].items())] for column in figures}
     by_quarter = sum(any(map(_names_quarter, stack)) for stack in stacks.values()) > 3
     columns = {at: _column(stack, by_quarter, day_first) for at, stack in stacks.items()}
-    dated = [column.when for column in columns.values() if column.when.month]
-    if len({when.month for when in dated}) > 2 and all(when.day == 1 for when in dated):
-        # A spreadsheet stores a month as its first day.
-        columns = {at: c._replace(when=c.when._replace(day=None)) for at, c in columns.items()}
-    parts = sum(bool(c.when.quarter or (c.when.month and not c.when.day)) for c in columns.values())
-    for at, stack in stacks.items():
-        is_total = stack and stack[-1].lower() == "total" and not columns[at].when.months
-        if is_total and parts % 12 and not columns[at].when.month:  # of only a part of the year
-            columns[at] = columns[at]._replace(when=When(several=True))
+    columns = _with_totals(_with_months(columns), stacks)
     return columns | dict.fromkeys(references, Column(is_reference=True))
+
+
+def heading_units(text: str) -> Units:
+    """In plainer words first: `RMB` would be read as billions of ringgit."""
+    text = text.replace("RMB", "CNY").replace(" & ", " and ")
+    return stated_units(text.replace("illions and shares", "illions, shares"))
 
 
 def says_nothing(text: str) -> bool:
     """Whether a heading holds no more than units and words such as `Unaudited`."""
     return not _NOTHING.sub("", _UNITS.sub("", text))
+
+
+def _with_months(columns: dict[int, Column]) -> dict[int, Column]:
+    """A spreadsheet stores a month as its first day."""
+    dated = [column.when for column in columns.values() if column.when.month]
+    if len({when.month for when in dated}) > 2 and all(when.day == 1 for when in dated):
+        return {at: c._replace(when=c.when._replace(day=None)) for at, c in columns.items()}
+    return columns
+
+
+def _with_totals(columns: dict[int, Column], stacks: Mapping[int, list[str]]) -> dict[int, Column]:
+    """Beside `Q2 2025` and `H1 2025`, `2024` is a whole year, but a `Total` need not be."""
+    whens = [column.when for column in columns.values()]
+    parts = sum(bool(when.quarter or (when.month and not when.day)) for when in whens)
+    is_level = len({len(stack) for stack in stacks.values()}) == 1  # so no heading was missed
+    found = dict(columns)
+    for at, column in columns.items():
+        when = column.when
+        if when.months or when.month or not stacks[at]:
+            continue
+        if stacks[at][-1].lower() == "total" and parts % 12:
+            found[at] = column._replace(when=When(several=True))
+        elif when == When(when.year) and when.year and parts > 1 and is_level:
+            found[at] = column._replace(when=when._replace(months=12))
+    return found
 
 
 def _under(cell: Cell, columns: Sequence[int]) -> Sequence[int]:
@@ -79,13 +102,15 @@ def _under(cell: Cell, columns: Sequence[int]) -> Sequence[int]:
 
 
 def _widen(
+    header: Sequence[Sequence[Cell]],
     level: int,
-    row: Sequence[Cell],
     figures: Sequence[int],
     texts: Mapping[int, dict[int, str]],
-    is_lowest: bool,
 ) -> None:
     """A heading centred over a group of columns may touch only the middle ones."""
+    row = header[level]
+    below = next(filter(None, header[level + 1 :]), ())
+    may_name_groups = len(row) > 1 and len(below) >= len(figures)
     if not row or len(figures) <= len(row) or len(figures) % len(row):
         return
     size = len(figures) // len(row)
@@ -99,7 +124,7 @@ def _widen(
         return
     for cell, group in zip(row, groups, strict=True):
         when = read_when(cell.text)[0]
-        if when == NEVER and (len(row) == 1 or is_lowest) and not says_nothing(cell.text):
+        if when == NEVER and not may_name_groups and not says_nothing(cell.text):
             continue
         for column in group:
             own = read_when(" ".join(texts[column].values()))[0]
@@ -124,5 +149,5 @@ def _column(stack: Sequence[str], by_quarter: bool, day_first: bool) -> Column:
         when = when._replace(months=None if when.month and when.year and "ear" not in said else 12)
     name = "" if says_nothing(rest) else " ".join(_UNITS.sub(" ", rest).replace("()", "").split())
     name = re.sub(r"(?i)^(?:for(?: the)?|of)\b", "", name).strip(" ,;:/-")
-    units = stated_units(" | ".join(stack))
-    return Column(when, name, text, units if units.scale else stated_units(text))
+    units = heading_units(" | ".join(stack))
+    return Column(when, name, text, units if units.scale else heading_units(text))

@@ -26,7 +26,7 @@ _COMPANY = re.compile(  # such as `Johnson & Sons Co., Ltd.`
     re.VERBOSE,
 )
 _NOT_A_NAME = re.compile(
-    r"""(?ix) (?:the|our|parent|total|a|this|private|public|consolidated|documents)[ ]\S+$
+    r"""(?ix) (?:the|our|parent|total|a|this|private|public|consolidated|documents|group)[ ]\S+$
     | .* (?:stock[ ](?:exchange|market)|(?:reporting|growth|shell|limited)[ ]company)"""
 )
 _BEFORE_A_NAME = re.compile(

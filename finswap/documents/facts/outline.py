@@ -1,7 +1,7 @@
 """The headings that each row stands under, told by indents, and closed by totals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from finswap.documents.facts.measures import Measure, looks_per_share, stated_measure
@@ -34,6 +34,7 @@ def is_total(label: str) -> bool:
 def outline(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[str, ...]]]:
     """Each row of figures, with its headings."""
     stack: list[_Heading] = []
+    totals = {_words(line.label): line.place for line in lines if is_total(line.label)}
     for line in lines:
         indent = line.row.indent
         if not line.figures:
@@ -46,6 +47,8 @@ def outline(lines: Sequence[Line]) -> Iterator[tuple[Line, tuple[str, ...]]]:
         if closed is None:
             while stack and _is_left(stack[-1], line):
                 stack.pop()
+        elif _is_subtotal(line, stack[closed], totals):
+            closed = None
         else:
             del stack[closed + 1 :]
         for heading in stack:
@@ -91,8 +94,14 @@ def _closed_by(label: str, stack: Sequence[_Heading]) -> int | None:
     return len(stack) - 1 if stack else None
 
 
-def _words(text: str) -> set[str]:
+def _is_subtotal(line: Line, heading: _Heading, totals: Mapping[frozenset[str], int]) -> bool:
+    """Whether the heading's own total is still to come. `totals` has the place of each."""
+    name = _words(heading.text)
+    return bool(name) and name != _words(line.label) and totals.get(name, 0) > line.place
+
+
+def _words(text: str) -> frozenset[str]:
     text = text.lower()
     if activity := re.search(r"(\w+) activities", text):
-        return {activity[1]}
-    return {word.rstrip("s") for word in re.findall("[a-z]+", text)} - {"total"}
+        return frozenset([activity[1]])
+    return frozenset(word.rstrip("s") for word in re.findall("[a-z]+", text)) - {"total"}

@@ -66,13 +66,16 @@ class Periods:
             return None
         if runs_down:
             label, when = column.name, read_when(line.label)[0].over(when)
+        section = self._sections[line.place]
+        if section.quarter and section.year and when.year not in (None, section.year):
+            return None  # the heading of another table, which was taken for a row
         edge = edge_of(label)
         nature = is_balance(label, headings, self._kind)
         if nature is None and column.name and not self._kind:
             nature = is_balance(f"Total {column.name}", (), None)
         if nature is None and self._lists_flows and when.months != 0:
             nature = False
-        period = self._of_column(when, self._sections[line.place], nature)
+        period = self._of_column(when, section, nature)
         if not period or not edge:
             return period
         is_opening = edge.day == 1 or (edge.month and period.end and period.end.month != edge.month)

@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
-from finswap.documents.facts.columns import says_nothing
+from finswap.documents.facts.columns import heading_units, says_nothing
 from finswap.documents.facts.draft import Draft
 from finswap.documents.facts.fact import Statement
-from finswap.documents.units import MARKS, NAME, Units, stated_units
+from finswap.documents.units import MARKS, NAME, Units
 
 _Value = TypeVar("_Value")
 _BLANKET = re.compile(  # `All amounts are in millions of euros unless otherwise stated`
@@ -30,9 +30,7 @@ _UNITS_LINE = re.compile(r"(?m)^[ \t]*\([^\n]{5,120}\)[ \t]*$")
 @lru_cache(maxsize=4096)
 def units_of(text: str) -> Units:
     """A currency that prose only mentions, as in `euro-denominated notes`, is not the table's."""
-    units = stated_units(
-        text.replace("illions and shares", "illions, shares").replace(" & ", " and ")
-    )
+    units = heading_units(text)
     if units.currency and not units.scale and not says_nothing(text):
         is_aside = re.search(r"\([^()\d]{1,30}\)", text) and not re.search(r"\d", text)
         return units if is_aside or _IN_CURRENCY.search(text) else units._replace(currency=None)
@@ -142,7 +140,7 @@ def _blanket(pages: Sequence[str]) -> Units:
             word in page
             for word in ("mounts", "igures", "abular", "xpressed", "ed in ", "currency is")
         ):
-            found += [stated_units(said) for said in _BLANKET.findall(page.replace("\n", " "))]
+            found += [heading_units(said) for said in _BLANKET.findall(page.replace("\n", " "))]
     return first_stated(found)
 
 
@@ -152,7 +150,7 @@ def _of_page(pages: Sequence[str], page: int) -> int | None:
         set(_UNITS_LINE.findall(pages[at][:_HEAD_CHARACTERS])) if 0 <= at < len(pages) else set()
         for at in (page - 2, page - 1, page)
     ]
-    return first_stated(map(stated_units, sorted(heads[1] & (heads[0] | heads[2])))).scale
+    return first_stated(map(heading_units, sorted(heads[1] & (heads[0] | heads[2])))).scale
 
 
 def _commonest(values: Iterable[_Value | None]) -> _Value | None:

@@ -23,6 +23,8 @@ _ENDED = r"(?:[ -]periods?)?(?:[ ](?:ended|ending|to)\b)?"
 PHRASE = re.compile(
     rf"""(?<![a-z\d$.]) (?:
       (?P<iso> {_YEAR}-\d\d-\d\d ) (?:[ t]00:00:00)?                          # 2024-12-31
+    | (?P<month_range> \d\d?-\d\d?/{_YEAR} )                                  # 1-6/2025
+    | (?P<first_day> \d\d?\.\d\d?\.? (?=[ ]?-[ ]?\d\d?\.\d\d?\.\d) )          # 1.1.-30.6.2025
     | (?P<numeric> \d\d?[./-]\d\d?[./-](?:{_YEAR}|\d\d\b) )                   # 31.12.2024
     | (?P<day_first> \d\d?(?:st|nd|rd|th|\.)?[ -]?{_MONTH} (?![ ]\d\d?,)
         (?:,?[ -]?{_YEAR}|-\d\d\b)? )                                         # 31 March 2025
@@ -54,6 +56,12 @@ def read_phrase(match: re.Match[str], day_first: bool) -> When | None:
     numbers = [int(digits) for digits in re.findall(r"\d+", text)]
     if kind in ("iso", "numeric", "day_first", "month_first", "month"):
         return _date(kind, text, numbers, day_first)
+    if kind == "month_range":
+        first, last, year = numbers
+        return When(year, last, months=last - first + 1) if 0 < first <= last <= 12 else None
+    if kind == "first_day":
+        day, month = numbers
+        return When(month=month, day=day) if 0 < month <= 12 and 0 < day <= 31 else None
     if kind == "quarter":
         return When(_year(match["its_year"]), quarter=numbers[0])
     if kind == "half":

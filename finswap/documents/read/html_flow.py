@@ -59,13 +59,15 @@ def _write_table(table: WrittenTable, pages: _Pages, xbrl: Xbrl) -> Grid | None:
     seen = aligned(table.rows)
     columns = max(cell.stop for cells in seen for cell in cells)
     has_figures = any(cell.start and is_figure(cell.text) for cells in seen for cell in cells)
-    write = pages.write if has_figures else pages.write_prose
+    titles = _title_rows(seen, columns) if has_figures else len(seen)
     rows = []
     for number, cells in enumerate(seen):
         if number in table.page_starts:
             pages.write("\f")
-        if cells:
-            write(line_of(cells, columns) + "\n")
+        if cells and number < titles:
+            pages.write_prose(line_of(cells, columns) + "\n")
+        elif cells:
+            pages.write(line_of(cells, columns) + "\n")
             if kept := tuple(_cell(cell, xbrl) for cell in cells if cell.text):
                 rows.append(Row(kept, len(pages.pages), cells[0].indent_points))
     if len(seen) in table.page_starts:
@@ -75,6 +77,15 @@ def _write_table(table: WrittenTable, pages: _Pages, xbrl: Xbrl) -> Grid | None:
     grid = Grid(rows, tuple(pages.above))
     pages.above.clear()
     return grid
+
+
+def _title_rows(rows: list[list[Written]], columns: int) -> int:
+    """How many run across the whole table, above its column headings."""
+    for number, cells in enumerate(rows):
+        if cells and (cells[0].start, cells[0].stop) != (0, columns):
+            is_heading = not any(is_figure(cell.text) for cell in cells) and cells[-1].start
+            return number if is_heading else 0
+    return 0
 
 
 def _cell(cell: Written, xbrl: Xbrl) -> Cell:
