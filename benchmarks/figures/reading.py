@@ -3,25 +3,30 @@
 Times are CPU seconds, the child's among them, so that other work on the machine matters little.
 """
 
-import os
 import re
+import resource
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 import pypdfium2
 
 from finswap.documents.read.limits import MAX_PAGES
 from finswap.documents.shelf import Shelf
 
-REPEATS = 3  # of which the fastest counts
+REPEATS = 5  # of which the median counts
 
 
 def reading_speed(pdf: Path, scratch: Path) -> dict[str, float]:
     """At the file's own size, and repeated to as near 1,000 pages as the limit allows."""
-    bare_seconds = _least_seconds(lambda: _bare_text(pdf))
+    # In turns, so that both meet the same load on the machine.
+    ratios = [
+        _seconds(lambda: _open(pdf)) / _seconds(lambda: _bare_text(pdf)) for _ in range(REPEATS)
+    ]
     speeds = _own_and_long(pdf, lambda copies: _repeated_pdf(pdf, copies, scratch))
-    return {"bare_seconds": bare_seconds, "times_bare": speeds["seconds"] / bare_seconds} | speeds
+    return {"times_bare": median(ratios)} | speeds
 
 
 def html_reading_speed(html: Path, scratch: Path) -> dict[str, float]:
@@ -31,7 +36,7 @@ def html_reading_speed(html: Path, scratch: Path) -> dict[str, float]:
 
 def _own_and_long(path: Path, repeated: Callable[[int], Path]) -> dict[str, float]:
     pages = _open(path)
-    seconds = _least_seconds(lambda: _open(path))
+    seconds = median(_seconds(lambda: _open(path)) for _ in range(REPEATS))
     copies = MAX_PAGES // pages
     long = repeated(copies)
     long_seconds = _seconds(lambda: _open(long))
@@ -75,10 +80,6 @@ def _repeated_html(path: Path, copies: int, scratch: Path) -> Path:
     return long
 
 
-def _least_seconds(work: Callable[[], object]) -> float:
-    return min(_seconds(work) for _ in range(REPEATS))
-
-
 def _seconds(work: Callable[[], object]) -> float:
     start = _cpu_seconds()
     work()
@@ -86,5 +87,5 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _cpu_seconds() -> float:
-    times = os.times()
-    return times.user + times.system + times.children_user + times.children_system
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

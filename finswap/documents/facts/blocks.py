@@ -53,7 +53,7 @@ def read_blocks(grid: Grid, style: Style, day_first: bool) -> list[Block]:
         block = blocks[-1]
         label = row.cells[0].text if row.cells[0].column == 0 else ""
         cells = [cell for cell in row.cells if cell.column]
-        figures = [Figure(cell, number) for cell in cells if (number := number_in(cell, style))]
+        figures = [Figure(c, number) for c in cells if (number := number_in(c.text, style))]
         if figures and not _are_headings(label, figures, is_first=not has_figures):
             add_line(block.lines, Line(place, row, unmarked(label), figures))
             has_figures = True

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from finswap.documents.cells import Cell
@@ -54,17 +55,19 @@ def read_columns(
         _widen(header, level, figures, texts)
     stacks = {column: [text for _, text in sorted(texts[column].items())] for column in figures}
     by_quarter = sum(any(map(_names_quarter, stack)) for stack in stacks.values()) > 3
-    columns = {at: _column(stack, by_quarter, day_first) for at, stack in stacks.items()}
+    columns = {at: _column(tuple(stack), by_quarter, day_first) for at, stack in stacks.items()}
     columns = _with_totals(_with_months(columns), stacks)
     return columns | dict.fromkeys(references, Column(is_reference=True))
 
 
+@lru_cache(maxsize=4096)
 def heading_units(text: str) -> Units:
     """In plainer words first: `RMB` would be read as billions of ringgit."""
     text = text.replace("RMB", "CNY").replace(" & ", " and ")
     return stated_units(text.replace("illions and shares", "illions, shares"))
 
 
+@lru_cache(maxsize=4096)
 def says_nothing(text: str) -> bool:
     """Whether a heading holds no more than units and words such as `Unaudited`."""
     return not _NOTHING.sub("", _UNITS.sub("", text))
@@ -137,7 +140,8 @@ def _names_quarter(text: str) -> bool:
     return bool(_ORDINAL.fullmatch(text) or read_when(text)[0].quarter)
 
 
-def _column(stack: Sequence[str], by_quarter: bool, day_first: bool) -> Column:
+@lru_cache(maxsize=1024)
+def _column(stack: tuple[str, ...], by_quarter: bool, day_first: bool) -> Column:
     text = " ".join(stack)
     said = text
     if by_quarter and stack and _WHOLE_YEAR.fullmatch(stack[-1]):

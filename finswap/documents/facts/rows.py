@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from finswap.documents.cells import Cell, Row
@@ -88,13 +89,14 @@ def without_numbering(rows: Sequence[Row]) -> Sequence[Row]:
     ]
 
 
-def number_in(cell: Cell, style: Style) -> Number | None:
-    if number := read_cell(cell.text, style):
-        return None if not number.amount and _THOUSANDS.fullmatch(cell.text) else number
-    if is_nil(cell.text):
-        return _ZERO._replace(percent="%" in cell.text)
-    text = unmarked(cell.text)
-    return read_cell(text, style) if text != cell.text else None
+@lru_cache(maxsize=4096)
+def number_in(text: str, style: Style) -> Number | None:
+    if number := read_cell(text, style):
+        return None if not number.amount and _THOUSANDS.fullmatch(text) else number
+    if is_nil(text):
+        return _ZERO._replace(percent="%" in text)
+    bare = unmarked(text)
+    return read_cell(bare, style) if bare != text else None
 
 
 def _is_numbered(label: str) -> bool:
@@ -102,6 +104,8 @@ def _is_numbered(label: str) -> bool:
 
 
 def unmarked(text: str) -> str:
+    if text[-1:].isalnum() and "." not in text and "…" not in text:  # most have neither
+        return text.strip()
     return _MARKS.sub("", _LEADERS.sub("", text)).strip()
 
 

@@ -21,6 +21,7 @@ _BLANKET = re.compile(  # `All amounts are in millions of euros unless otherwise
     | (?:presentation|reporting)[ ]currency[ ]is[^.,]{0,40} | \([Ee]xpressed[ ]in[^.)]{0,60}""",
     re.VERBOSE,
 )
+_CUES = ("mounts", "igures", "dollars", "Dollars", "MOUNTS", "ed in ", "currency is")
 _IN_CURRENCY = re.compile(rf"(?i:\bin|\bof)\s{NAME}")
 _HEAD_CHARACTERS = 400
 _LEAST_TELLING = 2100  # and so not a year
@@ -134,14 +135,11 @@ def _has_whole_units(draft: Draft) -> bool:
 
 
 def _blanket(pages: Sequence[str]) -> Units:
-    found = []
-    for page in pages:
-        if any(
-            word in page
-            for word in ("mounts", "igures", "abular", "xpressed", "ed in ", "currency is")
-        ):
-            found += [heading_units(said) for said in _BLANKET.findall(page.replace("\n", " "))]
-    return first_stated(found)
+    """Only the words around a cue are searched, since the whole text would be slow."""
+    text = " ".join(pages).replace("\n", " ")
+    places = sorted(found.start() for cue in _CUES for found in re.finditer(cue, text))
+    said = (_BLANKET.search(text, max(at - 40, 0), at + 160) for at in places)
+    return first_stated(heading_units(found[0]) for found in said if found)
 
 
 def _of_page(pages: Sequence[str], page: int) -> int | None:

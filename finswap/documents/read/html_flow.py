@@ -83,7 +83,8 @@ def _title_rows(rows: list[list[Written]], columns: int) -> int:
     """How many run across the whole table, above its column headings."""
     for number, cells in enumerate(rows):
         if cells and (cells[0].start, cells[0].stop) != (0, columns):
-            is_heading = not any(is_figure(cell.text) for cell in cells) and cells[-1].start
+            texts = (cell.text for cell in cells if cell.text.strip("£$€'’") != "000")
+            is_heading = cells[-1].start and not any(map(is_figure, texts))
             return number if is_heading else 0
     return 0
 

@@ -119,6 +119,7 @@ def _bracket_marks(glyphs: Glyphs, lines: list[tuple[int, str]], texts: list[str
         (source, start, run)
         for source, (start, text) in enumerate(lines)
         for run in _DIGITS.finditer(text)
+        if run[0][-4:-3] != ","  # a mark would have made the last group longer
     ]
     ends = glyphs.boxes(
         [start + at for _, start, run in runs for at in (run.start(), run.end() - 1)]
