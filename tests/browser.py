@@ -1,4 +1,4 @@
-"""Headless Chromium, and the chat tab as a visitor works it."""
+"""Headless Chromium, and the chat and documents tabs as a visitor works them."""
 
 import os
 import shutil
@@ -49,3 +49,24 @@ class Visitor:
 
     def press(self, name):
         self.page.get_by_role("button", name=name).last.click()
+
+
+class Reader(Visitor):
+    """A visitor on the documents tab."""
+
+    def __init__(self, context, url, *files):
+        super().__init__(context, url)
+        self.page.get_by_role("tab", name="Documents").click()
+        if files:
+            self.page.locator("#filings input[type=file]").set_input_files(files)
+            expect(self.page.locator("#shelf .read").first).to_be_visible()
+
+    def found(self, selector):
+        return self.page.locator(f"#findings {selector}")
+
+    def ask(self, text, replies=1):
+        self.page.locator("#question textarea").fill(text)
+        self.page.locator("#question .submit-button").click()
+        expect(self.found("h3").first).to_contain_text(text)
+        expect(self.found(".receipt")).to_have_count(replies)
+        expect(self.page.locator("#question .submit-button")).to_be_visible()

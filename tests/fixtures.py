@@ -11,7 +11,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 from engine.worker.models.sequence import TokenSequence
-from tests import papers
+from tests import accounts, papers, tiny
 from tests.apps import App
 from tests.browser import CHROMIUM, chromium
 from tests.conftest import HUB
@@ -81,6 +81,29 @@ def passes():
 def release(tmp_path):
     (tmp_path / "release.pdf").write_bytes(papers.pdf([["A cover."], papers.RELEASE]))
     return tmp_path / "release.pdf"
+
+
+@pytest.fixture
+def filings(tmp_path):
+    """The accounts of two companies, each with its income statement on page 2."""
+    paths = tmp_path / "tern.html", tmp_path / "auk.html"
+    figures = ("Tern Media Inc.", "500.0", "300.0"), ("Auk Foods Inc.", "800.0", "600.0")
+    for path, (company, sales, costs) in zip(paths, figures, strict=True):
+        sketch = papers.ACCOUNTS.format(company=company, sales=sales, costs=costs)
+        path.write_text(accounts.html(sketch))
+    return paths
+
+
+@pytest.fixture(scope="session")
+def writer_catalog(zoo):
+    """Its `formulas` entry writes one ratio, and would add a made-up number but for the grammar."""
+    base = tiny.make_reciter(zoo.root / "scribe", ["net_income / cogs", " * 999"])
+    tiny.make_adapter(zoo.root / "scribe-formula", base, target_modules=["q_proj"])
+    formula = {"repo": "scribe-formula", "title": "Formula writer", "format": "raw"}
+    scribe = {"repo": "scribe", "title": "Scribe", "adapters": {"formula": formula}}
+    keys = {"formulas": "scribe/formula", "bases": {"citer": {"repo": "citer"}, "scribe": scribe}}
+    (zoo.root / "writer.yaml").write_text(yaml.safe_dump(keys))
+    return zoo.root / "writer.yaml"
 
 
 @pytest.fixture

@@ -10,6 +10,23 @@ WORDS = (
     "inventory warranty freight software pension dividend capacity backlog the of and in to for"
 ).split()
 RELEASE = ["Revenue rose to $412.6 million in 2025, from $371.0 million."]
+ACCOUNTS = """
+    {company}
+    Annual report for the year ended December 31, 2025
+    The board thanks the staff for a busy year.
+    ---
+    Consolidated statements of income
+    (in millions of dollars)
+    | Year ended December 31, | <
+    | 2025 | 2024
+    Net sales | $ {sales} | $ 400.0
+    Cost of sales | {costs} | 260.0
+    Gross profit | 200.0 | 140.0
+    Research and development | 50.0 | 40.0
+    Operating income | 150.0 | 100.0
+    Income tax expense | 30.0 | 20.0
+    Net income | $ 120.0 | $ 80.0
+"""
 
 
 def pdf(pages, **settings):

@@ -1,8 +1,11 @@
 """`finswap ask`."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -12,38 +15,89 @@ from finswap.cli.arguments import CatalogOption
 from finswap.documents.check.figures import readable
 from finswap.places import open_catalog
 
+if TYPE_CHECKING:
+    from finswap.documents.answer import Answer
+    from finswap.documents.formulas.result import Result
+
+FORMATS = "PDF, HTML, Word (.docx), Excel (.xlsx), CSV, Markdown or text."
+
 
 def ask(
     question: str,
-    files: Annotated[list[Path], typer.Argument(help="PDF, HTML, Markdown or text.")],
-    model: Annotated[str | None, typer.Option(help="Default: the catalog's.")] = None,
+    files: Annotated[list[Path], typer.Argument(help=FORMATS)],
+    model: Annotated[
+        str | None, typer.Option(help="One to answer from passages. Default: FinSwap chooses.")
+    ] = None,
     json: Annotated[bool, typer.Option(help="Print all that /ask returns.")] = False,
     catalog: CatalogOption = None,
+    previous: Annotated[
+        str | None, typer.Option(help='The question before, for a follow-up like "And in 2022?".')
+    ] = None,
 ) -> None:
-    """Answer a question from documents, with its quotes and figures checked."""
-    from engine.startup import open_service
-    from finswap.documents.answer import ask, checked_question
+    """Answer a question from documents: a figure from their tables, or a checked reply."""
     from finswap.documents.shelf import Shelf
 
-    service, question = open_service(open_catalog(catalog)), checked_question(question)
-    index, faults = Shelf().open(None, None, files)
-    if model is None:
-        service.start(lambda entry: service.load(entry, place=lambda model: None))
-    with Console(stderr=True).status("Starting") as status:
-        for answer in ask(service, index, question, model, None, faults):
+    offered = open_catalog(catalog)
+    with Console(stderr=True).status("Reading") as status, ThreadPoolExecutor() as pool:
+        reading = pool.submit(Shelf().open, None, None, files)  # while torch is imported
+        from engine.startup import open_service
+        from finswap.documents.answer import ask, checked_question
+
+        service, question = open_service(offered), checked_question(question)
+        index, faults = reading.result()
+        for answer in ask(service, index, question, model, None, faults, previous):
             status.update(Text(answer.reply.activity or "Writing"))
+            awaits_default = answer.reply.model is None and not answer.reply.finish_reason
+            if awaits_default and not service.started:
+                service.start(lambda entry: service.load(entry, place=lambda model: None))
     if json:
         print(dumps(answer.to_dict(), indent=2))
-        return
-    print(f"{answer.reply.text}\n")
+    else:
+        lines = _checked_reply(answer) if answer.is_generated else _figures(answer)
+        print(*lines, sep="\n")
+
+
+def _checked_reply(answer: "Answer") -> Iterator[str]:
+    yield f"{answer.reply.text}\n"
     figures, calculations = answer.arithmetic
     for one in calculations:
         result = one.problem if one.value is None else f"= {readable(one.value)}"
-        print(f"{'calculation':12} {one.expression} {result}")
+        yield f"{'calculation':12} {one.expression} {result}"
     for quote in answer.quotes:
         place = f" ({quote.document.name}, page {quote.page})" if quote.document else ""
-        print(f'{"found" if place else "NOT FOUND":12} "{quote.text}"{place}')
+        yield f'{"found" if place else "NOT FOUND":12} "{quote.text}"{place}'
     for figure in figures:
-        print(f"{figure.status:12} {figure.text}")
+        yield f"{figure.status:12} {figure.text}"
+    yield from answer.reply.notices
     places = dict.fromkeys(f"{p.document.name}, page {p.page}" for p in answer.passages)
-    print(*answer.reply.notices, f"{answer.reply.model} read: {'; '.join(places)}", sep="\n")
+    yield f"{answer.reply.model} read: {'; '.join(places)}"
+
+
+def _figures(answer: "Answer") -> Iterator[str]:
+    reply = answer.reply
+    for result in answer.results:
+        yield from _result(result)
+    if answer.declined:
+        yield f"No figure given. {reply.text}\n"
+        for passage in answer.passages:
+            yield f"Nearest rows ({passage.document.name}, page {passage.page}):"
+            yield f"{indent(passage.text, '  ')}\n"
+    yield from reply.notices  # which say so if no model ran
+    if reply.model:
+        weights = " + ".join(filter(None, (reply.base, reply.adapter)))
+        deed = "wrote the formula" if answer.results else "read the question"
+        yield f"{reply.model} {deed}: {', '.join(filter(None, (weights, reply.precision)))}"
+
+
+def _result(result: "Result") -> Iterator[str]:
+    from finswap.documents.formulas.amounts import fact_text
+    from finswap.documents.formulas.periods import long_name
+
+    yield f"{result.text}: {result.caption}\n"
+    yield f"{'formula':12} {result.formula}"
+    if result.working != result.text:
+        yield f"{'':10} = {result.working}"
+    for source in result.sources:
+        fact = f"{source.label}, {long_name(source.fact.period)}: {fact_text(source)}"
+        yield f"{'fact':12} {fact} ({source.document.name}, page {source.fact.page})"
+    yield ""

@@ -23,22 +23,23 @@ def add_endpoints(service: Service, shelf: Shelf) -> None:
         options: Json | None = None,
         previous: str | None = None,
     ) -> Iterator[Json]:
-        """Stream an answer from documents, with its quotes and figures checked against them.
+        """Stream an answer from documents: a figure computed from their tables, or a checked reply.
 
         Args:
             question: Up to 2,000 characters.
             context: Text to answer from, up to 1 MB.
-            files: Up to 20 PDF, HTML, Markdown or text files, each up to 50 MB and 1,000 pages.
-            model: An id from /models. Left out, the default model answers.
+            files: Up to 20 PDF, HTML, Word (.docx), Excel (.xlsx), CSV, Markdown or text files, each up to 50 MB and 1,000 pages.
+            model: An id from /models, which then answers from passages. Left out, FinSwap chooses: the tables for a figure, and the default model for anything else.
             options: As for /generate, but temperature is 0 and max_new_tokens 256 unless set.
             previous: The question before, for a follow-up such as "And in 2022?".
         Returns:
-            A reply as from /generate, plus passages, quotes, figures and calculations.
-        """
+            A reply as from /generate, plus result (null, or {value, unit, text, formula, facts}), declined (null, or why no figure is given), passages, quotes, figures and calculations.
+        """  # noqa: E501 - Gradio reads one line for each argument
         with refusals():
-            asked = answer.checked_question(question, previous)
+            asked = answer.checked_question(question)
             index, faults = shelf.open(request.session_hash, context, [*map(Path, files or ())])
-            with closing(paced(answer.ask(service, index, asked, model, options, faults))) as steps:
+            answers = answer.ask(service, index, asked, model, options, faults, previous)
+            with closing(paced(answers)) as steps:
                 for step in steps:
                     yield step.to_dict()
 

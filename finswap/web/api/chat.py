@@ -58,7 +58,7 @@ def add_endpoints(service: Service) -> None:
         Args:
             messages: A string, or a list of {role, content} that ends with a user's message.
             model: An id from /models. Left out, the default model answers.
-            options: Any of max_new_tokens (512), temperature (0.7), top_p (0.9), top_k (50), repetition_penalty (1.0), seed, stop, system, tools, require_adapter (false).
+            options: Any of max_new_tokens (512), temperature (0.7), top_p (0.9), top_k (50), repetition_penalty (1.0), seed, stop, system, tools, require_adapter (false), grammar (in Lark syntax; the reply must follow it).
         Returns:
             The text so far, with finish_reason, the base, adapter and precision that ran, token counts, times and notices.
         """  # noqa: E501 - Gradio reads one line for each argument

@@ -1,7 +1,8 @@
 """The documents tab: files or pasted text, a question, and an answer that can be checked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -12,85 +13,108 @@ import gradio as gr
 from engine.core.errors import FinSwapError
 from engine.service import Service
 from finswap.documents.answer import Answer, ask, can_answer, checked_question
+from finswap.documents.document import Document
+from finswap.documents.formulas.desk import Turn
+from finswap.documents.formulas.periods import long_name
 from finswap.documents.shelf import KEEP_SECONDS, Shelf
 from finswap.pacing import paced
 from finswap.web.events import QUIET, STREAMING, refusals
 from finswap.web.page.evidence import checks_html, passages_html
+from finswap.web.page.figures import figures_html, rows_html
 from finswap.web.page.transcript import reply_html, turn_of
 
 EXAMPLE = files("finswap.documents").joinpath("example.md").read_text(encoding="utf-8")
-EXAMPLE_QUESTION = "What was the percentage change in revenue from 2024 to 2025?"
-CAVEAT = "<small>“Found” means present in the source, not that the answer is right.</small>"
+EXAMPLE_QUESTION = "What was the gross margin in 2025?"
+CAVEAT = '<p class="caveat">“Found” means present in the source, not that the answer is right.</p>'
+FORMATS = "PDF, HTML, Word, Excel, CSV or text"
+NO_MODEL_NAMED = ("FinSwap chooses", "")
 EARLIER = 10
-Asked = list[tuple[str, str]]  # each question with its HTML, the latest first
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A question in a visitor's history. It holds no document, so the shelf can forget them."""
+
+    question: str  # as typed
+    heading: str  # with the question that it follows, if a model was sent both
+    html: str
+    turn: Turn | None
+
+
+History = list[Asked]  # the latest first
 
 
 def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
-    able = {entry.id: entry for entry in service.catalog.entries.values() if can_answer(entry)}
+    readers = [(e.title, e.id) for e in service.catalog.entries.values() if can_answer(e)]
     with gr.Row():
         with gr.Column(scale=1, min_width=300):
-            formats = "PDF, HTML, Markdown or text"
-            uploads = gr.File(label=formats, file_count="multiple", height=150, elem_id="filings")
+            uploads = gr.File(label=FORMATS, file_count="multiple", height=150, elem_id="filings")
             pasted = gr.Textbox(label="Or paste text", lines=3, max_lines=6, elem_id="pasted")
             example = gr.Button("Try a fictional report", size="sm")
             listing = gr.HTML(_listing([], []), elem_id="shelf")
-            choices = [(entry.title, entry.id) for entry in able.values()]
-            model = gr.Dropdown(choices, value=None, label="Model", elem_id="reader")
-            with_base = gr.Checkbox(label="Show the bare base's answer too", elem_id="with-base")
+            model = gr.Dropdown(
+                [NO_MODEL_NAMED, *readers],
+                value="",
+                label="Model",
+                info="FinSwap computes figures from the tables. A named model reads passages.",
+                filterable=False,
+                elem_id="reader",
+            )
+            with_base = gr.Checkbox(
+                label="Show the bare base's answer too",
+                info="It reads passages, with no adapter and no formula.",
+                elem_id="with-base",
+            )
         with gr.Column(scale=2, min_width=300):
             box = gr.Textbox(
                 label="Question", submit_btn="Ask", stop_btn="Stop", elem_id="question"
             )
-            gr.HTML(CAVEAT)
             view, earlier = gr.HTML(elem_id="findings"), gr.HTML(elem_id="earlier")
     history = gr.State([], time_to_live=KEEP_SECONDS)
-
-    def suggest(chosen: str | None) -> str | None:
-        default = service.default and service.default.id
-        return chosen or (default if default in able else next(iter(able), None))
 
     def read(request: gr.Request, paths: list[str] | None) -> str:
         try:
             index, faults = shelf.open(request.session_hash, None, [*map(Path, paths or ())])
         except FinSwapError as error:
             return _listing([], [str(error)] if paths else [])
-        pages = [(d.name, d.pages, "pages" if d.pages > 1 else "page") for d in index.documents]
-        return _listing([f"{name}: {count:,} {unit}" for name, count, unit in pages], faults)
+        return _listing(index.documents, faults)
 
-    def answer(request: gr.Request, question: str, before: Asked, *values: Any) -> Iterator[Any]:
+    def send(request: gr.Request, typed: str, before: History, *values: Any) -> Iterator[Any]:
         text, paths, chosen, both = values
         with refusals():
+            question = checked_question(typed)
             index, faults = shelf.open(request.session_hash, text, [*map(Path, paths or ())])
-            entry = service.catalog.find(suggest(chosen))
+        previous = (before[0].turn or before[0].question) if before else None
         answers: list[Answer] = []
         once: dict[Any, Any] = {earlier: _earlier(before)}
 
         def update(error: str | None = None) -> dict[Any, Any]:
-            html = _findings(service, answers, error)
-            return once | {view: html, history: [(question, html), *before][: EARLIER + 1]}
+            heading, turn = (answers[0].question, answers[0].turn) if answers else (question, None)
+            asked = Asked(question, heading, _findings(service, answers, error), turn)
+            html = f'<h3 class="plain">{escape(heading)}</h3>{asked.html}'
+            return once | {view: html, history: [asked, *before][: EARLIER + 1]}
+
+        def column(name: str | None) -> Iterator[Any]:
+            side = len(answers)
+            steps = paced(ask(service, index, question, name, None, faults, previous))
+            with closing(steps):
+                for step in steps:
+                    answers[side:] = [step]
+                    yield update()
+                    once.clear()
 
         try:
-            names = [entry.id, entry.base_id] if both and entry.adapter else [entry.id]
-            for side, name in enumerate(names):
-                with closing(paced(ask(service, index, question, name, None, faults))) as steps:
-                    for step in steps:
-                        answers[side:] = [step]
-                        yield update()
-                        once = {}
+            yield from column(chosen or None)
+            if both and (base := _bare_base(service, answers[0])):
+                yield from column(base)
         except FinSwapError as error:
             yield update(str(error))
 
-    def send(request: gr.Request, text: str, before: Asked, *values: Any) -> Iterator[Any]:
-        with refusals():
-            question = checked_question(text, before[0][0] if before else None)
-        yield from answer(request, question, before, *values)
-
-    def switch(request: gr.Request, before: Asked, *values: Any) -> Iterator[Any]:
+    def switch(request: gr.Request, before: History, *values: Any) -> Iterator[Any]:
         if before and values[-1]:
-            yield from answer(request, before[0][0], before[1:], *values)
+            yield from send(request, before[0].question, before[1:], *values)
 
     values, outputs = [history, pasted, uploads, model, with_base], [view, earlier, history]
-    tab.select(suggest, model, model, **QUIET)
     example.click(lambda: (EXAMPLE, EXAMPLE_QUESTION), None, [pasted, box], **QUIET)
     # Made-up figures must not mix with a visitor's real ones.
     uploads.upload(lambda text: "" if text == EXAMPLE else gr.skip(), pasted, pasted, **QUIET)
@@ -100,25 +124,49 @@ def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
     box.stop(None, cancels=[asking, switching], api_visibility="private")
 
 
-def _listing(read: list[str], faults: list[str]) -> str:
-    lines = [f'<div class="read">{escape(line)}</div>' for line in read]
+def _bare_base(service: Service, answer: Answer) -> str | None:
+    """That of the model that read the passages, or would have. None if it has just answered."""
+    entry = service.entry(answer.reply.model if answer.is_generated else None)
+    return None if answer.is_generated and not entry.adapter else entry.base_id
+
+
+def _listing(documents: Sequence[Document], faults: list[str]) -> str:
+    lines = []
+    for document in documents:
+        pages = "1 page" if document.pages == 1 else f"{document.pages:,} pages"
+        lines.append(f'<div class="read">{escape(document.name)}: {pages}</div>')
+        lines.append(f'<div class="filing">{escape(_read_as(document))}</div>')
     lines += [f'<div class="notice failure">{escape(fault)}</div>' for fault in faults]
     private = "Only you can see them, and they are deleted after about an hour."
     return f"{''.join(lines)}<small>Up to 50 MB and 1,000 pages each. {private}</small>"
 
 
+def _read_as(document: Document) -> str:
+    filing = document.filing
+    period = long_name(filing.period) if filing.period else None
+    tables = None if filing.facts else "no table of figures"
+    parts = filing.company or "Company not stated", filing.form, period, tables
+    return " · ".join(filter(None, parts))
+
+
 def _findings(service: Service, answers: list[Answer], error: str | None) -> str:
-    columns = ""
+    columns, rows = "", ""
     for answer in answers:
-        turn = turn_of(service.catalog, answer.reply)
-        turn.error = error if answer is answers[-1] else None
-        live = not (answer.reply.finish_reason or turn.error)
-        body = reply_html(turn, live) + checks_html(answer)
+        if answer.is_generated:
+            turn = turn_of(service.catalog, answer.reply)
+            if not answer.reply.finish_reason:
+                turn.error, error = error, None  # it is this one that failed
+            live = not (answer.reply.finish_reason or turn.error)
+            body = reply_html(turn, live) + checks_html(answer)
+        else:
+            body, rows = figures_html(service.catalog, answer), rows + rows_html(answer)
         columns += f'<section class="column">{body}</section>'
-    question = f'<h3 class="plain">{escape(answers[0].question)}</h3>'
-    return f'{question}<div class="plots">{columns}</div>{passages_html(answers)}'
+    failure = f'<div class="notice failure">{escape(error)}</div>' if error else ""
+    generated = [answer for answer in answers if answer.is_generated]
+    caveat = CAVEAT if any(answer.reply.text for answer in generated) else ""
+    return f'<div class="plots">{columns}</div>{failure}{caveat}{rows}{passages_html(generated)}'
 
 
-def _earlier(asked: Asked) -> str:
-    folded = (f"<details><summary>{escape(q)}</summary>{html}</details>" for q, html in asked)
-    return f"<h3>Earlier questions</h3>{''.join(folded)}" if asked else ""
+def _earlier(before: History) -> str:
+    folded = (f"<details><summary>{escape(a.heading)}</summary>{a.html}</details>" for a in before)
+    return f"<h3>Earlier questions</h3>{''.join(folded)}" if before else ""
