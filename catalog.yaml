@@ -1,6 +1,7 @@
 # Every model on offer. docs/catalog.md describes each key.
 version: 1
 default: [qwen2.5-1.5b, smol-360m/analyst]  # the first that this machine can serve
+formulas: smol-360m/formula  # writes the formula for a question on documents
 system: You are a careful financial assistant.
 presets:
   Concise: You are a careful financial assistant. Answer in at most three sentences.
@@ -82,6 +83,17 @@ bases:
           - {data: TAT-QA calculations, rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
           - {data: TAT-QA passages, metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
           - {data: TAT-QA passages, metric: token F1, rows: 139, precision: fp32, adapter: 62.7, by: finswap}
+      formula:
+        repo: adapters/smol-360m-formula
+        title: Formula writer
+        task: Figures from filings
+        description: Turns a question into a formula over line items. The Documents tab uses it.
+        license: Apache-2.0
+        format: raw
+        template: "{input} =>"
+        examples:
+          - What share of firm's sales went to research in Y? [revenue, research]
+          - By what percent did net income grow from X to Y? [net_income]
 
   smol-135m:
     repo: HuggingFaceTB/SmolLM2-135M-Instruct

@@ -1,46 +1,72 @@
-"""One question on some documents: choose the passages, stream the reply, and check it."""
+"""One question on some documents: a figure from their tables, or else a checked reply."""
 
 import re
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from engine.backend import Model
-from engine.catalog import Entry
 from engine.core.errors import RequestError
-from engine.core.inputs import Message, Options, checked_text, parse_messages, parse_options
+from engine.core.inputs import Options, checked_text, parse_options
 from engine.core.request import Reply
 from engine.service import Service
-from engine.service.exchange import Step, render
 from finswap.documents.check.figures import Calculation, Figure, check_figures
 from finswap.documents.check.quotes import Quote, check_quotes, without
-from finswap.documents.document import Passage, by_document
-from finswap.documents.prompt import SYSTEM, user_turn
-from finswap.documents.search import Index, terms, whole_question
+from finswap.documents.document import Passage
+from finswap.documents.formulas import writing
+from finswap.documents.formulas.desk import Outcome, Turn, desk_of
+from finswap.documents.formulas.ledger import Reason
+from finswap.documents.formulas.result import Result
+from finswap.documents.formulas.rows import as_passages
+from finswap.documents.formulas.sentences import last_resort
+from finswap.documents.passages import (
+    DEFAULTS,
+    PASSAGES,
+    WHOLE_CHARACTERS,
+    can_answer,
+    read_passages,
+)
+from finswap.documents.search import Index, whole_question
 
-PASSAGES = 5
-WHOLE_CHARACTERS = 2500  # documents this short are sent whole
+__all__ = [
+    "DEFAULTS", "PASSAGES", "WHOLE_CHARACTERS", "Answer", "ask", "can_answer", "checked_question",
+]  # fmt: skip
+
 MAX_QUESTION_CHARACTERS = 2000
-DEFAULTS = {"temperature": 0.0, "max_new_tokens": 256}
+NO_MODEL = "No model ran."
+ONLY_FORMULAS = "This model only writes formulas. Name no model, or one that reads passages."
 
 
 @dataclass(frozen=True)
 class Answer:
     reply: Reply
     question: str
-    passages: Sequence[Passage] = ()  # best first
+    passages: Sequence[Passage] = ()  # best first; or the rows that a result came from
+    results: Sequence[Result] = ()  # several for a list of items, periods or companies
+    declined: Reason | None = None
+    turn: Turn | None = None  # to pass as `previous` with the next question
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether a model wrote the text, which then needs checking."""
+        return not (self.results or self.declined)
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        return check_quotes(self.reply.text, self.passages, bool(self.reply.finish_reason))
+        text = self.reply.text if self.is_generated else ""
+        return check_quotes(text, self.passages, bool(self.reply.finish_reason))
 
     @cached_property
     def arithmetic(self) -> tuple[list[Figure], list[Calculation]]:
         """A found quote vouches for its own figures."""
+        if not self.is_generated:
+            figures = [Figure(r.text, "found" if r.is_lookup else "computed") for r in self.results]
+            computed = [result for result in self.results if not result.is_lookup]
+            return figures, [Calculation(r.working, float(r.value)) for r in computed]
         rest = without(self.reply.text, [quote for quote in self.quotes if quote.document])
-        return check_figures(rest, [passage.text for passage in self.passages])
+        texts = [passage.text for passage in self.passages]
+        return check_figures(rest, texts, [passage.document.style for passage in self.passages])
 
     @property
     def short(self) -> str:
@@ -52,6 +78,8 @@ class Answer:
         figures, calculations = self.arithmetic
         used = [{"file": p.document.name, "page": p.page, "text": p.text} for p in self.passages]
         return self.reply.to_dict() | {
+            "result": self.results[0].to_dict() if self.results else None,
+            "declined": self.declined,
             "passages": used,
             "quotes": [quote.to_dict() for quote in self.quotes],
             "figures": list(map(asdict, figures)),
@@ -59,18 +87,18 @@ class Answer:
         }
 
 
-def can_answer(entry: Entry) -> bool:
-    return entry.prompt.format == "chat" and not entry.prompt.labels
-
-
 def checked_question(question: object, previous: object = None) -> str:
+    """With `previous`, a follow-up is joined to it. To have it edit a formula, give that to `ask`."""
     asked = checked_text("" if question is None else question, "The question").strip()
     if not asked:
         raise RequestError("The question is empty.")
     if len(asked) > MAX_QUESTION_CHARACTERS:
         raise RequestError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters.")
-    earlier = checked_text(previous or "", "The previous question")[-MAX_QUESTION_CHARACTERS:]
-    return whole_question(asked, earlier.strip())
+    return whole_question(asked, _checked_previous(previous))
+
+
+def _checked_previous(previous: object) -> str:
+    return checked_text(previous or "", "The previous question")[-MAX_QUESTION_CHARACTERS:].strip()
 
 
 def ask(
@@ -80,61 +108,65 @@ def ask(
     model: object = None,
     options: object = None,
     notices: Sequence[str] = (),
+    previous: Turn | str | None = None,
 ) -> Generator[Answer]:
     """Yield the answer so far. `question` comes from `checked_question`."""
-    chosen = parse_options(options)
-    unset = {name: value for name, value in DEFAULTS.items() if name not in chosen.model_fields_set}
-    chosen = Options.model_construct(chosen.model_fields_set, **dict(chosen) | unset)
-    passages: list[Passage] = []
-
-    def admit(entry: Entry) -> None:
-        if not can_answer(entry):
-            able = ", ".join(e.id for e in service.catalog.entries.values() if can_answer(e))
-            raise RequestError(f"'{entry.id}' cannot answer questions. Choose from: {able}.")
-
-    def work(models: list[Model]) -> Generator[Step]:
-        reader, own = models[0], models[0].entry.prompt
-        keeps_own = chosen.system is not None or (own.system and not own.history)  # a task adapter
-        instructed = chosen if keeps_own else chosen.model_copy(update={"system": SYSTEM})
-        passages[:] = _choose(index, question, reader, instructed)
-        messages = parse_messages(_turn(index, passages, question))
-        return service.run({0: render(reader, messages, instructed)})
-
-    with closing(service.answer([model or None], chosen, work, admit)) as steps:
-        for _, reply in steps:
-            reply = replace(reply, notices=(*notices, *reply.notices))
-            yield Answer(reply, question, tuple(passages))
+    chosen, desk = parse_options(options), desk_of(index)
+    named = service.catalog.find(model).id if model else None
+    if not isinstance(previous, Turn):
+        previous = desk.recall(_checked_previous(previous))
+    with closing(_answers(service, index, question, named, chosen, previous)) as answers:
+        for answer in answers:
+            if answer.reply.finish_reason and answer.turn:
+                desk.remember(question, answer.turn)
+            reply = replace(answer.reply, notices=(*notices, *answer.reply.notices))
+            yield replace(answer, reply=reply)
 
 
-def _turn(index: Index, passages: Sequence[Passage], question: str) -> str:
-    """In reading order: a table keeps its shape, and a follow-up finds the prefix cached."""
-    used = by_document(passages)
-    return user_turn((d.text(used[d]) for d in index.documents if d in used), question)
+def _answers(
+    service: Service,
+    index: Index,
+    question: str,
+    model: str | None,
+    options: Options,
+    previous: Turn | None,
+) -> Generator[Answer]:
+    desk, writer = desk_of(index), service.catalog.formulas
+    whole = whole_question(
+        question, previous.question[-MAX_QUESTION_CHARACTERS:] if previous else None
+    )
+    turn, stating = Turn(whole), []
+    documents = desk.named(question) or desk.named(whole) or index.documents
+    reads_passages = model is None or can_answer(service.catalog.find(model))
+    if model is None or (model == writer and not reads_passages):
+        write = partial(writing.write, service, writer, options) if writer else None
+        with closing(desk.solve(question, previous, write, always_write=bool(model))) as steps:
+            for step in steps:
+                if isinstance(step, Reply):
+                    yield Answer(step, question)
+        assert isinstance(step, Outcome)
+        outcome, stating = last_resort(index, step)
+        if outcome.results or outcome.declined or not reads_passages:
+            yield _from_tables(question, outcome)
+            return
+        turn, documents = replace(outcome.turn, question=whole), outcome.documents
+    ranked = [*dict.fromkeys([*stating, *index.search(whole, 5 * PASSAGES, documents)])]
+    with closing(read_passages(service, index, whole, ranked, model, options)) as replies:
+        for reply, passages in replies:
+            yield Answer(reply, whole, passages, turn=turn)
 
 
-def _choose(index: Index, question: str, model: Model, options: Options) -> list[Passage]:
-    def fits(passages: Sequence[Passage]) -> bool:
-        turn = Message("user", _turn(index, passages, question))
-        return not model.render([turn], options).cut
-
-    ranked = index.search(question, 5 * PASSAGES)
-    whole = sum(len(passage.text) for passage in ranked) <= WHOLE_CHARACTERS
-    chosen: list[Passage] = []
-    for passage in ranked if whole else ranked[:PASSAGES]:
-        sizes = [passage] if chosen else _ever_smaller(passage, question)
-        if fitting := next((size for size in sizes if fits([*chosen, size])), None):
-            chosen.append(fitting)
-    if not chosen:
-        raise RequestError(
-            f"No passage fits beside the question in this model's {model.window_tokens} tokens. "
-            "Shorten the question, or lower max_new_tokens."
-        )
-    return chosen
-
-
-def _ever_smaller(passage: Passage, question: str) -> list[Passage]:
-    """The passage, then less and less of it around the piece that is most like the question."""
-    asked, *pieces = terms([question, *(passage.document.pieces[n].text for n in passage.body)])
-    best = max(range(len(pieces)), key=lambda n: len(set(asked) & set(pieces[n])))
-    bodies = (passage.body[max(0, best - reach) : best + reach + 1] for reach in (2, 1, 0))
-    return [passage, *(replace(passage, body=body) for body in bodies)]
+def _from_tables(question: str, outcome: Outcome) -> Answer:
+    """The receipt is that of the model that wrote the formula, or says that none ran."""
+    results, declined = outcome.results, outcome.declined
+    receipt = outcome.receipt or Reply(notices=(NO_MODEL,))
+    reason: Reason | None = None
+    if results:
+        text = "\n".join(f"{result.text}: {result.caption}" for result in results)
+        sources = [source for result in results for source in result.sources]
+    elif declined:
+        text, sources, reason = str(declined), declined.nearest, declined.reason
+    else:
+        text, sources, reason = ONLY_FORMULAS, [], "unclear"
+    reply = replace(receipt, text=text, finish_reason="stop", activity=None)
+    return Answer(reply, question, as_passages(sources), results, reason, outcome.turn)

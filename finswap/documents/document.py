@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from finswap.documents.facts.fact import Filing
+from finswap.documents.numbers import Style, style_of
 
 SHORT_CHARACTERS, FULL_CHARACTERS = 200, 650  # of a passage, without a table's headings
 
@@ -27,6 +29,10 @@ class Document:
     pages: int
     pieces: Sequence[Piece]
     filing: Filing = field(default_factory=Filing)
+
+    @cached_property
+    def style(self) -> Style:
+        return style_of(piece.text for piece in self.pieces)
 
     def parts(self, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
         """Each piece's number in reading order, with the white space that goes before it."""

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import bm25s
@@ -36,6 +37,16 @@ def _glossary() -> list[list[tuple[str, ...]]]:
 _GLOSSARY = _glossary()
 
 
+def _groups(stems: Sequence[str]) -> list[list[tuple[str, ...]]]:
+    spelled = f" {' '.join(stems)} "
+    return [group for group in _GLOSSARY if any(f" {' '.join(p)} " in spelled for p in group)]
+
+
+def synonyms(stems: Sequence[str]) -> set[str]:
+    """The stems, and those of every other way to say what they say."""
+    return {*stems, *(stem for group in _groups(stems) for phrase in group for stem in phrase)}
+
+
 def whole_question(question: str, previous: str | None) -> str:
     """A follow-up such as "And in 2022?" means nothing without the question before it."""
     words = [term for term in terms([question])[0] if term.isalpha()]
@@ -53,17 +64,18 @@ class Index:
         self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
         self._bm25.index([found or ["-"] for found in terms(texts)], show_progress=False)
 
-    def search(self, question: str, count: int) -> list[Passage]:
+    def search(
+        self, question: str, count: int, within: Sequence[Document] | None = None
+    ) -> list[Passage]:
         """The best first; equals in reading order."""
         years = " ".join(f"20{year}" for year in _SHORT_YEAR.findall(question))
         (asked,) = terms([f"{question} {years}"])
         scores = self._scores(asked)
-        spelled = f" {' '.join(asked)} "
-        for group in _GLOSSARY:
-            if any(f" {' '.join(phrase)} " in spelled for phrase in group):
-                others = [self._scores([t for t in phrase if t not in asked]) for phrase in group]
-                scores += SYNONYM_WEIGHT * np.max(others, axis=0)
-        return [self.passages[n] for n in np.argsort(-scores, kind="stable")[:count]]
+        for group in _groups(asked):
+            others = [self._scores([t for t in phrase if t not in asked]) for phrase in group]
+            scores += SYNONYM_WEIGHT * np.max(others, axis=0)
+        ranked = (self.passages[n] for n in np.argsort(-scores, kind="stable"))
+        return [*islice((p for p in ranked if p.document in (within or self.documents)), count)]
 
     def _scores(self, asked: Sequence[str]) -> np.ndarray:
         known = [term for term in dict.fromkeys(asked) if term in self._bm25.vocab_dict]

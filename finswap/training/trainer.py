@@ -1,10 +1,12 @@
 """Train a catalog adapter on a JSON Lines file of `input` and `answer`, on a CPU.
 
 Rows are rendered by the app's own prompt code, so the adapter learns exactly what it will be
-sent. Run the same command again to resume from the last checkpoint.
+sent. Run the same command again to resume from the last checkpoint. With other rows or settings,
+it starts afresh.
 """
 
 import argparse
+import hashlib
 import json
 import random
 import re
@@ -62,8 +64,15 @@ def packed_loss(model: Any, examples: list[Example]) -> torch.Tensor:
     ).logits[0]
     targets = torch.tensor([token for example in examples for token in example.answer])
     weights = torch.tensor([min(1, HEAVIEST_TOKENS / size) for size in sizes for _ in range(size)])
-    losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+    losses = torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
     return (losses * weights).sum() / len(examples)
+
+
+def _fingerprint(model: Any, batches: list[list[Example]], rate: float) -> str:
+    """Tells one run from another. The starting weights stand for the base and the LoRA's shape."""
+    sums = [weight.detach().double().sum().item() for weight in model.parameters()]
+    start = [f"{total:.6g}" for total in sums]  # the last digits vary with the processor
+    return hashlib.sha256(repr((start, batches, rate)).encode()).hexdigest()
 
 
 def fit(model: Any, examples: list[Example], args: argparse.Namespace) -> None:
@@ -74,16 +83,20 @@ def fit(model: Any, examples: list[Example], args: argparse.Namespace) -> None:
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=args.rate, weight_decay=0.0, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
-    done = 0
-    if args.checkpoint.exists():
-        saved = torch.load(args.checkpoint)
+    done, run = 0, _fingerprint(model, batches, args.rate)
+    saved = torch.load(args.checkpoint) if args.checkpoint.exists() else None
+    if saved and saved.get("run") != run:
+        kept = args.checkpoint.replace(args.checkpoint.with_suffix(".earlier.pt"))
+        print(f"Starting afresh. A checkpoint of other rows or settings is now {kept}.", flush=True)
+    elif saved:
         set_peft_model_state_dict(model, saved["weights"])
         optimizer.load_state_dict(saved["optimizer"])
         schedule.load_state_dict(saved["schedule"])
         done = saved["step"]
     losses, since = [], time.monotonic()
     for step, batch in enumerate(batches[done:], done + 1):
-        loss = packed_loss(model, batch)
+        with torch.autocast("cpu", enabled=model.dtype == torch.bfloat16):
+            loss = packed_loss(model, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
@@ -91,7 +104,7 @@ def fit(model: Any, examples: list[Example], args: argparse.Namespace) -> None:
         optimizer.zero_grad()
         losses.append(loss.item())
         if step % CHECKPOINT_STEPS == 0 or step == len(batches):
-            state = {"weights": get_peft_model_state_dict(model), "step": step}
+            state = {"weights": get_peft_model_state_dict(model), "step": step, "run": run}
             state |= {"optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
             partial = args.checkpoint.with_suffix(".partial")
             torch.save(state, partial)
@@ -128,6 +141,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=5e-4, help="the peak learning rate")
     parser.add_argument("--rank", type=int, default=8)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--bf16", action="store_true", help="faster with AVX512-BF16 or AMX")
     args = parser.parse_args()
     args.checkpoint = args.checkpoint or Path("checkpoints", f"{args.model.replace('/', '-')}.pt")
     args.checkpoint.parent.mkdir(parents=True, exist_ok=True)
@@ -146,7 +160,8 @@ def main() -> None:
     config = LoraConfig(
         r=args.rank, lora_alpha=2 * args.rank, target_modules="all-linear", task_type="CAUSAL_LM"
     )
-    bare = AutoModelForCausalLM.from_pretrained(base.folder, dtype=torch.float32)
+    dtype = torch.bfloat16 if args.bf16 else torch.float32  # the adapter's own weights stay fp32
+    bare = AutoModelForCausalLM.from_pretrained(base.folder, dtype=dtype)
     model: Any = get_peft_model(bare, config)
     fit(model, examples, args)
 

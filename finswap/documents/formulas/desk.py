@@ -1,0 +1,172 @@
+"""One question on one set of files, from its words to a figure, a refusal or the passages."""
+
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+from cachetools import LRUCache
+
+from engine.core.request import Reply
+from finswap.documents.document import Document
+from finswap.documents.formulas import writing
+from finswap.documents.formulas.book import Book
+from finswap.documents.formulas.companies import Company, companies_of, read_names
+from finswap.documents.formulas.follow_up import followed, leans
+from finswap.documents.formulas.formula import NONE, PROSE, Formula
+from finswap.documents.formulas.ledger import DeclinedError, Ledger
+from finswap.documents.formulas.mentions import Names
+from finswap.documents.formulas.periods import as_when
+from finswap.documents.formulas.query import Query, run_query
+from finswap.documents.formulas.question import Question, read_question
+from finswap.documents.formulas.result import Result
+from finswap.documents.search import Index
+
+Write = Callable[[Question], Generator[Reply]]  # its last reply holds a formula
+REMEMBERED_QUESTIONS = 50
+TURN_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a follow-up needs of the question before it."""
+
+    question: str  # with those that it followed
+    query: Query | None = None
+    files: tuple[str, ...] = ()  # those that it was limited to
+    is_unread: bool = False  # a script sent it as `previous`, without having asked it here
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """With neither results nor a refusal, the question is for the passages."""
+
+    turn: Turn
+    question: Question
+    documents: Sequence[Document]
+    results: Sequence[Result] = ()
+    declined: DeclinedError | None = None
+    receipt: Reply | None = None  # of the model that wrote the formula, if one ran
+
+
+class Desk:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
+        self._books = {document: Book(document) for document in documents if document.filing.facts}
+        self._turns: LRUCache[str, Turn] = LRUCache(REMEMBERED_QUESTIONS)
+
+    def remember(self, question: str, turn: Turn) -> None:
+        with _LOCK:
+            self._turns[question] = turn
+
+    def recall(self, question: str) -> Turn | None:
+        """A script names only the last question, which may itself have been a follow-up."""
+        with _LOCK:
+            return self._turns.get(question, Turn(question, is_unread=True)) if question else None
+
+    def named(self, text: str) -> Sequence[Document]:
+        return read_names(text, self._documents)[0]
+
+    def solve(
+        self, text: str, previous: Turn | None, write: Write | None, always_write: bool = False
+    ) -> Generator[Reply | Outcome]:
+        """Yields the writer's progress, if the question needs a model, and last the outcome."""
+        yield (yield from self._outcome(text, previous, write, always_write))
+
+    def _outcome(
+        self, text: str, previous: Turn | None, write: Write | None, always_write: bool
+    ) -> Generator[Reply, None, Outcome]:
+        outcome = self._read(text, ())
+        if not (previous and leans(outcome.question)):
+            return (yield from self._fresh(outcome, write, always_write))
+        receipt = None
+        if previous.is_unread:
+            earlier = yield from self._fresh(self._read(previous.question, ()), write, always_write)
+            previous, receipt = earlier.turn, earlier.receipt
+        joined = f"{previous.question} {text}"[-TURN_CHARACTERS:]
+        if previous.query is None:  # as after "Which company do you mean?"
+            again = self._read(text if outcome.question.terms else joined, previous.files)
+            return (yield from self._fresh(again, write, always_write))
+        outcome = self._read(text, previous.files)
+        outcome = replace(outcome, turn=replace(outcome.turn, question=joined), receipt=receipt)
+        return self._answered(outcome, followed(previous.query, outcome.question))
+
+    def _read(self, text: str, earlier_files: Sequence[str]) -> Outcome:
+        named, bare = read_names(text, self._documents)
+        named = named or [
+            document for document in self._documents if document.name in earlier_files
+        ]
+        documents = named or self._documents
+        books = [self._books[document] for document in documents if document in self._books]
+        labels = {label: term for book in books for label, term in book.labels.items()}
+        parts = {name for book in books for name in book.part_names}
+        question = read_question(bare, Names(labels, parts))
+        return Outcome(Turn(text, files=tuple(d.name for d in named)), question, documents)
+
+    def _fresh(
+        self, outcome: Outcome, write: Write | None, always_write: bool
+    ) -> Generator[Reply, None, Outcome]:
+        question = outcome.question
+        has_tables = any(document in self._books for document in outcome.documents)
+        if not (has_tables and (question.terms or question.seeks_figure)) or question.wants_prose:
+            return outcome
+        if question.is_plain and not always_write:
+            query = Query(Formula(question.terms), question.times, question.orders)
+            return self._answered(outcome, query)
+        if write is None:
+            return outcome
+        try:
+            if question.terms and question.seeks_figure:
+                self._companies(outcome)  # so that asking back takes no lease
+            with closing(write(question)) as replies:
+                for reply in replies:
+                    outcome = replace(outcome, receipt=reply)
+                    yield replace(reply, text="", finish_reason=None, activity=_activity(reply))
+            written = reply.text.strip()
+            if written == PROSE or (written == NONE and question.hints_at_prose):
+                return outcome
+            query = Query(writing.formula_of(reply, question), question.times, question.orders)
+        except DeclinedError as declined:
+            return replace(outcome, declined=declined)
+        return self._answered(outcome, query)
+
+    def _answered(self, outcome: Outcome, query: Query) -> Outcome:
+        results = []
+        try:
+            for company in self._companies(outcome):
+                books = [self._books[document] for document in company.documents]
+                results += run_query(query, Ledger(company.name, books))
+        except DeclinedError as declined:
+            return replace(outcome, turn=replace(outcome.turn, query=query), declined=declined)
+        if len(results) == 1:  # "And a year earlier?" then counts from the period that was answered
+            whens = tuple(map(as_when, results[0].periods))
+            query = replace(query, times=replace(query.times, whens=whens))
+        return replace(outcome, turn=replace(outcome.turn, query=query), results=results)
+
+    def _companies(self, outcome: Outcome) -> list[Company]:
+        companies = companies_of([d for d in outcome.documents if d in self._books])
+        if not companies:
+            files = ", ".join(document.name for document in outcome.documents)
+            raise DeclinedError("item", f"No table of figures was found in {files}.")
+        if len(companies) > 1 and not outcome.turn.files:
+            *others, last = [company.name for company in companies]
+            text = f"Which company do you mean: {', '.join(others)} or {last}?"
+            raise DeclinedError("company", text)
+        return companies
+
+
+def _activity(reply: Reply) -> str:
+    return reply.activity or "Writing the formula"
+
+
+_LOCK = threading.Lock()
+_DESKS: WeakKeyDictionary[Index, Desk] = WeakKeyDictionary()
+
+
+def desk_of(index: Index) -> Desk:
+    """It lasts as long as the index, and so is as private to its visitor."""
+    with _LOCK:
+        if index not in _DESKS:
+            _DESKS[index] = Desk(index.documents)
+        return _DESKS[index]

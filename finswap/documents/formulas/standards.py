@@ -1,0 +1,129 @@
+"""The standard line items and metrics, read from `data/items.yaml` and `data/metrics.yaml`."""
+
+import re
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from engine.core.errors import SettingsError
+from finswap.documents.facts.fact import Statement
+from finswap.documents.formulas.formula import Call, Expression, Term, parse, walk
+from finswap.documents.formulas.words import compile_pattern, data_file, words_of
+
+DAYS = "days"  # in a formula: the length of the period
+
+
+class Standard(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    title: str
+    asked: tuple[str, ...] = ()
+    vague: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str | None:
+        """The formula that computes it, if there is one."""
+        raise NotImplementedError
+
+    @cached_property
+    def expression(self) -> Expression | None:
+        return parse(self.text).asked[0] if self.text else None
+
+    @cached_property
+    def phrases(self) -> list[re.Pattern[str]]:
+        return [*map(compile_pattern, (" ".join(words_of(self.title)), *self.asked))]
+
+
+class Item(Standard):
+    statement: Statement
+    also: tuple[Statement, ...] = ()
+    unit: Literal["money", "per_share", "shares"] = "money"
+    sign: Literal["printed", "positive", "profit", "tax"] = "printed"
+    notes: bool = False
+    tags: tuple[str, ...] = ()
+    labels: tuple[str, ...]
+    unless: tuple[str, ...] = ()
+    not_under: tuple[str, ...] = ()
+    split: tuple[str, ...] = ()
+    not_asked: tuple[str, ...] = ()
+    otherwise: str | None = None
+
+    @property
+    def text(self) -> str | None:
+        return self.otherwise
+
+    @cached_property
+    def patterns(self) -> list[re.Pattern[str]]:
+        return [*map(compile_pattern, self.labels)]
+
+    @cached_property
+    def phrases(self) -> list[re.Pattern[str]]:
+        exact = [label for label in self.labels if "*" not in label and label not in self.not_asked]
+        return [*map(compile_pattern, (" ".join(words_of(self.title)), *self.asked, *exact))]
+
+
+class Metric(Standard):
+    formula: str
+    unit: Literal["percent", "ratio", "days"] | None = None
+    amount: str | None = None  # the line item that is meant if it is asked for in millions
+
+    @property
+    def text(self) -> str:
+        return self.formula
+
+
+S = TypeVar("S", Item, Metric)
+
+
+def _validated(kind: type[S], file: str, entries: dict[str, Any]) -> dict[str, S]:
+    validated = {}
+    for name, keys in entries.items():
+        try:
+            validated[name] = kind.model_validate(keys)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = ".".join(map(str, (name, *fault["loc"])))
+            raise SettingsError(f"{file}: '{key}' is wrong: {fault['msg']}.") from None
+    return validated
+
+
+def read_standards(items: dict[str, Any], metrics: dict[str, Any]) -> dict[str, Item | Metric]:
+    """Metrics come first, so that of two equal phrases, "gross margin" means the percentage."""
+    standards: dict[str, Item | Metric] = {**_validated(Metric, "metrics.yaml", metrics)}
+    standards |= _validated(Item, "items.yaml", items)
+
+    def check(name: str, within: tuple[str, ...]) -> None:
+        if name in within:
+            if isinstance(standards[name], Item):  # either of two may stand in for the other
+                return
+            raise SettingsError(f"The formula of '{name}' depends on itself.")
+        if name not in standards:
+            raise SettingsError(f"The formula of '{within[-1]}' has the unknown name '{name}'.")
+        try:
+            expression = standards[name].expression
+        except ValueError as error:
+            raise SettingsError(f"The formula of '{name}' is wrong: {error}.") from None
+        for node in walk(expression) if expression else ():
+            if isinstance(node, Term) and node.name != DAYS:
+                check(node.name, (*within, name))
+        if isinstance(metric := standards[name], Metric) and metric.amount:
+            check(metric.amount, (*within, name))
+
+    for name in standards:
+        check(name, ())
+    return standards
+
+
+STANDARDS = read_standards(data_file("items.yaml"), data_file("metrics.yaml"))
+ITEMS = {name: item for name, item in STANDARDS.items() if isinstance(item, Item)}
+
+
+def is_trend(term: Term) -> bool:
+    """Such as revenue growth, which a model writes as `growth(revenue)`."""
+    return not term.printed and isinstance(STANDARDS[term.name].expression, Call)
+
+
+def title_of(term: Term) -> str:
+    title = term.name if term.printed else STANDARDS[term.name].title
+    return f"{title} ({' '.join(term.narrowed)})" if term.narrowed else title
