@@ -19,7 +19,7 @@ from benchmarks.figures import judging
 from benchmarks.figures.answer_key import AnswerKey
 from benchmarks.figures.cells import printed, score_cells
 from benchmarks.figures.questions import cases
-from benchmarks.figures.reading import reading_speed
+from benchmarks.figures.reading import html_reading_speed, reading_speed
 from benchmarks.models import ROOT
 from engine import InferenceEngine, read_catalog
 from engine.platform.machine import Machine
@@ -157,10 +157,11 @@ def speed():
 
 
 def reading():
-    paths = [path for path in args.folder.glob("filings/*10K.pdf") if group_of(path) == GROUPS[0]]
-    path = min(paths, key=lambda path: abs(index_of(path).documents[0].pages - TIMED_PAGES))
-    speeds = reading_speed(path, args.scratch)
-    print(f"  {path.name}:", ", ".join(f"{name} {value:.4g}" for name, value in speeds.items()))
+    for names, time_it in (("*10K.pdf", reading_speed), ("*10-k*.html", html_reading_speed)):
+        paths = [p for p in args.folder.glob(f"filings/{names}") if group_of(p) == GROUPS[0]]
+        path = min(paths, key=lambda path: abs(index_of(path).documents[0].pages - TIMED_PAGES))
+        speeds = (f"{name} {value:.4g}" for name, value in time_it(path, args.scratch).items())
+        print(f"  {path.name}: {', '.join(speeds)}", flush=True)
 
 
 PARTS = [financebench, cells, questions, absent, release, precisions, speed, reading]

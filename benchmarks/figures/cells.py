@@ -102,7 +102,8 @@ def _letters(label: str) -> str:
 
 def _judge_row(row: KeyRow, facts: list[Fact]) -> Iterator[Judged]:
     """Facts must come in the cells' order, as the columns of an equity statement share a period."""
-    unmatched, spare = [], []
+    unmatched: list[KeyCell] = []
+    spare: list[Fact] = []
     for cell in row.cells:
         at = next((at for at, fact in enumerate(facts) if _agrees(cell, fact)), None)
         if at is None:

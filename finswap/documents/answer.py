@@ -88,7 +88,7 @@ class Answer:
 
 
 def checked_question(question: object, previous: object = None) -> str:
-    """With `previous`, a follow-up is joined to it. To have it edit a formula, give that to `ask`."""
+    """A follow-up is joined to `previous`. For it to edit a formula, give that to `ask`."""
     asked = checked_text("" if question is None else question, "The question").strip()
     if not asked:
         raise RequestError("The question is empty.")
@@ -135,7 +135,9 @@ def _answers(
     whole = whole_question(
         question, previous.question[-MAX_QUESTION_CHARACTERS:] if previous else None
     )
-    turn, stating = Turn(whole), []
+    turn = Turn(whole)
+    stating: list[Passage] = []
+    notices: tuple[str, ...] = ()
     documents = desk.named(question) or desk.named(whole) or index.documents
     reads_passages = model is None or can_answer(service.catalog.find(model))
     if model is None or (model == writer and not reads_passages):
@@ -150,9 +152,12 @@ def _answers(
             yield _from_tables(question, outcome)
             return
         turn, documents = replace(outcome.turn, question=whole), outcome.documents
+        if outcome.receipt:
+            notices = (f"{outcome.receipt.model} ran first, and no formula gave the answer.",)
     ranked = [*dict.fromkeys([*stating, *index.search(whole, 5 * PASSAGES, documents)])]
     with closing(read_passages(service, index, whole, ranked, model, options)) as replies:
         for reply, passages in replies:
+            reply = replace(reply, notices=(*notices, *reply.notices))
             yield Answer(reply, whole, passages, turn=turn)
 
 

@@ -10,7 +10,8 @@ from finswap.documents.facts.fact import Statement
 from finswap.documents.facts.headings import read_when
 from finswap.documents.facts.when import NEVER, When
 
-_PAGES_APART, _TABLES_APART = 4, 4  # the primary statements stand together
+_PAGES_APART, _TABLES_APART = 2, 4  # the primary statements stand together
+_PRINTED_PAGES_APART = 4  # a printed web page may leave nearly empty pages between them
 _LEAST_ROWS = 10  # of a statement in a long report
 _LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading in a commentary
 _NOT_PRIMARY = re.compile(
@@ -84,13 +85,21 @@ def _runs(drafts: Sequence[Draft]) -> list[list[_Titled]]:
         if not titled:
             tables_since += 1
             continue
-        pages_since = draft.lines[0].row.page - last.draft.lines[-1].row.page if last else 0
-        if last and pages_since <= _PAGES_APART and tables_since <= _TABLES_APART:
+        if runs and _joins(titled, runs[-1], tables_since):
             runs[-1].append(titled)
         else:
             runs.append([titled])
         tables_since = 0
     return runs
+
+
+def _joins(titled: _Titled, run: Sequence[_Titled], tables_between: int) -> bool:
+    pages = titled.draft.lines[0].row.page - run[-1].draft.lines[-1].row.page
+    if pages <= _PAGES_APART:
+        return tables_between <= _TABLES_APART
+    is_new = all(other.kind != titled.kind for other in run)
+    goes_on = any("continued" in caption.lower() for caption in titled.draft.captions)
+    return pages <= _PRINTED_PAGES_APART and not tables_between and (is_new or goes_on)
 
 
 def _rank(run: Sequence[_Titled]) -> tuple[int, ...]:

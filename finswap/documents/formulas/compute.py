@@ -196,15 +196,20 @@ class Computer:
         period = scope.periods[-1]
         if term.printed:
             return _quantity(term, self._ledger.find(term, period))
-        item = ITEMS[term.name]
         try:
             source = self._ledger.find(term, period)
         except DeclinedError as declined:
-            return self._otherwise(term, scope, declined)
-        if not term.narrowed and (rows := self._ledger.split_rows(source, item)):
-            parts = ((row, self._ledger.find(row, period)) for row in rows)
-            return _sum(_quantity(row, replace(s, value=abs(s.value))) for row, s in parts)
-        return _quantity(term, source)
+            has_rivals = declined.reason == "ambiguous"
+            total = self._split(term, declined.nearest[0], period) if has_rivals else None
+            return total or self._otherwise(term, scope, declined)
+        return self._split(term, source, period) or _quantity(term, source)
+
+    def _split(self, term: Term, source: Source, period: Period) -> Quantity | None:
+        """The sum, if the source is one of several rows that each give a part of the item."""
+        rows = [] if term.narrowed else self._ledger.split_rows(source, ITEMS[term.name])
+        sources = {row: self._ledger.find(row, period) for row in rows}
+        parts = [_quantity(row, replace(s, value=abs(s.value))) for row, s in sources.items()]
+        return _sum(parts) if parts else None
 
     def _otherwise(self, term: Term, scope: Scope, declined: DeclinedError) -> Quantity:
         """An item that is not printed, from those that are."""

@@ -18,7 +18,7 @@ from finswap.documents.formulas.formula import NONE, PROSE, Formula
 from finswap.documents.formulas.ledger import DeclinedError, Ledger
 from finswap.documents.formulas.mentions import Names
 from finswap.documents.formulas.periods import as_when
-from finswap.documents.formulas.query import Query, run_query
+from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.result import Result
 from finswap.documents.search import Index
@@ -132,11 +132,12 @@ class Desk:
         return self._answered(outcome, query)
 
     def _answered(self, outcome: Outcome, query: Query) -> Outcome:
-        results = []
         try:
-            for company in self._companies(outcome):
-                books = [self._books[document] for document in company.documents]
-                results += run_query(query, Ledger(company.name, books))
+            ledgers = [
+                Ledger(company.name, [self._books[document] for document in company.documents])
+                for company in self._companies(outcome)
+            ]
+            results = run_for_each(query, ledgers)
         except DeclinedError as declined:
             return replace(outcome, turn=replace(outcome.turn, query=query), declined=declined)
         if len(results) == 1:  # "And a year earlier?" then counts from the period that was answered

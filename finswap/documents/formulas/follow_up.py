@@ -12,24 +12,9 @@ from finswap.documents.formulas.when import Times, When
 
 _LEADS = re.compile(r"\W*(?:and|now|then|(?:what|how) about|same|ok|also)\b")
 _FILLERS = {
-    *(FIRM, "s", "and", "now", "then", "what", "how", "much", "about", "same", "ok", "also", "for"),
-    *(
-        "in",
-        "at",
-        "of",
-        "to",
-        "the",
-        "a",
-        "end",
-        "it",
-        "that",
-        "was",
-        "is",
-        "were",
-        "they",
-        "please",
-    ),
-    *("give", "show", "me", "i", "mean", "meant", "thing", "figure", "but", "vs", "versus", "one"),
+    FIRM,
+    *"""s and now then what how much about same ok also for in at of to the a end it that was is
+    were they please give show me i mean meant thing figure but vs versus one""".split(),
 }
 _POINTS_BACK = re.compile(r"\b(?:it|that|they|those|this)\b")
 _SHARE_OF = re.compile(
@@ -145,7 +130,8 @@ def _times(last: Times, question: Question) -> Times:
         return Times((named[0], latest))
     new = named[0]
     back_months = new.back_months - latest.back_months + 12 * ((latest.year or 0) - (new.year or 0))
-    if (new.quarter, new.months) != (latest.quarter, latest.months) or not latest.year and new.year:
+    is_alike = (new.quarter, new.months) == (latest.quarter, latest.months)
+    if not is_alike or (new.year and not latest.year):
         return Times((new,))
     earlier = [replace(when, back_months=when.back_months + back_months) for when in last.all[:-1]]
     return replace(last, whens=(*earlier, new))

@@ -17,7 +17,7 @@ from finswap.documents.formulas.standards import ITEMS, Item, title_of
 from finswap.documents.formulas.words import words_of
 
 Reason = Literal["period", "item", "narrowed", "company", "ambiguous", "unclear"]
-NEAREST_ROWS = 3
+NEAREST_ROWS, LISTED_PERIODS = 3, 8
 ROWS_AFTER_TAX = 3  # within which a statement shows income after tax
 
 
@@ -94,20 +94,21 @@ class Ledger:
         files = ", ".join(book.document.name for book in self.books)
         if others:
             held = sorted({source.fact.period for source in others}, key=in_order)
-            listed = ", ".join(dict.fromkeys(map(short_name, held[-8:])))
+            alike = [other for other in held if other.months == period.months] or held
+            listed = ", ".join(dict.fromkeys(map(short_name, alike[-LISTED_PERIODS:])))
             text = f"There is no {title_of(term)} for {long_name(period)} in {files}."
             return DeclinedError("period", f"{text} It is given for {listed}.", others)
         if not term.narrowed:
-            alike = [(book, fact) for book in self.books for fact in book.nearest(title_of(term))]
+            near = [(book, fact) for book in self.books for fact in book.nearest(title_of(term))]
             text = f"No table in {files} has a row for {title_of(term)}."
-            return DeclinedError("item", text, _as_sources(alike))
+            return DeclinedError("item", text, _as_sources(near))
         whole = Term(term.name, term.printed)
-        alike = [(book, facts[0]) for book in self.books for facts in book.choices(whole)[:1]]
+        near = [(book, facts[0]) for book in self.books for facts in book.choices(whole)[:1]]
         text = (
             f"“{' '.join(term.narrowed)}” matches no row of {title_of(whole)} in {files}, "
             f"and is not the name of its company ({self.company})."
         )
-        return DeclinedError("narrowed", text, _as_sources(alike))
+        return DeclinedError("narrowed", text, _as_sources(near))
 
 
 def _as_sources(facts: Sequence[tuple[Book, Fact]]) -> list[Source]:

@@ -32,7 +32,8 @@ _SCALE = re.compile(  # "in USD millions", "in billions of dollars", "($m)"
 )
 _NOT = re.compile(  # "not as a percentage"
     r"""\b(?:not|rather[ ]than|instead[ ]of|no)[ ](?:(?:as|in|an?|the)[ ])*
-    (?:percent\w*|%|dollars?|decimal|ratio|points|relative)(?:[ ](?:terms|amount|change|points))?""",
+    (?:percent\w*|%|dollars?|decimal|ratio|points|relative)
+    (?:[ ](?:terms|amount|change|points))?""",
     _FLAGS,
 )
 _AS_PERCENT = re.compile(  # "in percent", but not "as a percent of sales"

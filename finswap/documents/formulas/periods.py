@@ -1,4 +1,4 @@
-"""From a period as a question names it to a period of a filing, and from there to its neighbours."""
+"""From a period as a question names it to a filing's period, and from there to its neighbours."""
 
 from calendar import monthrange
 from collections.abc import Collection

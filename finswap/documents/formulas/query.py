@@ -24,7 +24,16 @@ class Query:
     orders: Orders
 
 
-def run_query(query: Query, ledger: Ledger) -> list[Result]:
+def run_for_each(query: Query, ledgers: Sequence[Ledger]) -> list[Result]:
+    """Companies that print in different scales are all given in the largest."""
+    results = [result for ledger in ledgers for result in _run(query, ledger)]
+    scale = max(source.fact.scale for result in results for source in result.sources)
+    if len(ledgers) == 1 or query.orders.scale:
+        return results
+    return run_for_each(replace(query, orders=replace(query.orders, scale=scale)), ledgers)
+
+
+def _run(query: Query, ledger: Ledger) -> list[Result]:
     """One result, or one for each term or period in a list. Raises `DeclinedError`."""
     answers, refusals = [], []
     for periods in _choices_of_periods(query, ledger):
@@ -43,7 +52,7 @@ def run_query(query: Query, ledger: Ledger) -> list[Result]:
 
 
 def _choices_of_periods(query: Query, ledger: Ledger) -> list[list[Period]]:
-    """Each way to read the periods named. The earlier ones are as long as the latest, if they can."""
+    """Each way to read the periods named. Earlier ones are as long as the latest, if they can."""
     *earlier, latest = [readings(when, ledger.own, ledger.periods) for when in query.times.all]
     choices = []
     for last in latest:

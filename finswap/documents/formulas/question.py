@@ -35,9 +35,7 @@ class Question:
     sketch: str  # without its orders: "What share of firm's sales went on capex in Y?"
     outline: str  # in lower case, with A for each mention: "what share of firm's A went on A in Y?"
     topic: tuple[str, ...]  # its words that are in no list, as written
-    unknown: tuple[
-        str, ...
-    ]  # those that are no part of a term either, and may or may not narrow it
+    unknown: tuple[str, ...]  # those that are no part of a term either, and may narrow it
     narrowing: tuple[str, ...]  # those that no answer may ignore
     has_more: bool  # than its terms and periods, such as arithmetic
 

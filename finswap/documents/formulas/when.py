@@ -29,9 +29,10 @@ _PART = re.compile(
       (?:[ '’]?(?P<short>\d\d)\b)?
     | (?P<nth>{_ORDINAL})[ -]{_FISCAL}(?P<of>quarter|half)
     | (?:last|past|latest)[ ](?P<several>{_COUNT})[ ]{_FISCAL}years
-    | (?:(?P<back>{_COUNT})[ ]|the[ ])?(?:years?|(?<=twelve[ ])months)[ -](?:ago|earlier|before|prior)
-      (?![ ](?:income[ ])?tax)
-    | (?P<opening>(?:start|beginning)[ ]of[ ]the[ ]{_FISCAL}year|(?<=since[ ])(?:the[ ])?year[ -]end)
+    | (?:(?P<back>{_COUNT})[ ]|the[ ])?(?:years?|(?<=twelve[ ])months)
+      [ -](?:ago|earlier|before|prior)(?![ ](?:income[ ])?tax)
+    | (?P<opening>(?:start|beginning)[ ]of[ ]the[ ]{_FISCAL}year
+      |(?<=since[ ])(?:the[ ])?year[ -]end)
     | (?P<first>first[ ])?(?P<count>{_COUNT})[ -](?P<length>month|week)s?(?:[ ]period)?
     | (?P<before>last|prior|previous|preceding|next)[ -]{_FISCAL}(?P<step>year|quarter|period)
     | (?P<to_date>year[ -]to[ -]date|ytd)
@@ -39,11 +40,13 @@ _PART = re.compile(
     | (?:(?:fye?|{_FISCAL}year|fiscal)[ ]?)?
       (?P<year>{_YEAR})(?:[/-](?P<until>\d\d)\b(?![/.]\d))?
     | (?:fy[ ]?['’]?|fiscal[ ]|['’])(?P<short_year>\d\d)
-    | (?P<quarterly>(?:(?:this|the|latest|current|most[ ]recent|same)[ ]){{0,2}}{_FISCAL}quarter(?:ly)?)
+    | (?P<quarterly>(?:(?:this|the|latest|current|most[ ]recent|same)[ ]){{0,2}}
+      {_FISCAL}quarter(?:ly)?)
     | (?P<yearly>{_FISCAL}year(?=[ ](?:end(?:ed|ing)|to[ ]\d))|full[ -]year
       |(?:latest|most[ ]recent)[ ]{_FISCAL}year)
     | (?P<own>(?:this|current|latest|most[ ]recent|same)[ ]{_FISCAL}(?:year|period))
-    ) (?:(?![a-z\d%]|[.,]\d{{1,3}}\b)|(?<=\d)(?=q[1-4]|fy|h[12])|(?<=[q1-4])(?={_YEAR})|(?<=[ ]))""",
+    ) (?:(?![a-z\d%]|[.,]\d{{1,3}}\b)|(?<=\d)(?=q[1-4]|fy|h[12])
+      |(?<=[q1-4])(?={_YEAR})|(?<=[ ]))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _JOIN = re.compile(r"(?i)(?:[ ,(-]|['’]s|of|in|for|the|that|end(?:ed|ing)|on|to(?= \d\d? )|its)*")
@@ -147,9 +150,9 @@ def _found(text: str) -> list[tuple[When, int, int]]:
     found: list[tuple[When, int, int]] = []
     for part in _PART.finditer(text):
         when, start, end = _when(part), part.start(), part.start() + len(part[0].rstrip(", "))
-        if found and _JOIN.fullmatch(text, found[-1][2], start):
-            if joined := found[-1][0].merged(when):
-                when, start = joined, found.pop()[1]
+        goes_on = found and _JOIN.fullmatch(text, found[-1][2], start)
+        if goes_on and (joined := found[-1][0].merged(when)):
+            when, start = joined, found.pop()[1]
         if part["until"] and int(part["until"]) != (int(part["year"]) + 1) % 100:  # "2021-23"
             found.append((When(int(part["year"])), start, part.end("year")))
             start = part.start("until")

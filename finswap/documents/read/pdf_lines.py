@@ -21,6 +21,7 @@ _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or 
 )
 # Such as `2025`, `31.12.2025` or `£000`, which head a column.
 _HEADING = re.compile(rf"(?:19[89]|20[0-4])\d\**|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_SYMBOL}?000\)?")
+_LAST_DAYS = ("30", "31")  # which may wrap, below `Three Months Ended September`
 _NOTE = re.compile(r"\([1-9a-h]\)")  # a footnote mark that is not raised
 _OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
 _CLOSES = frozenset([")", "%", ")%", "%)"])
@@ -140,6 +141,8 @@ def _phrases(words: list[Word]) -> list[Phrase]:
 def _figures(phrases: list[Phrase]) -> list[Phrase]:
     """It has none if the line is one of headings or an item of a numbered list."""
     figures = [phrase for phrase in phrases if phrase.is_figure]
+    if len(phrases) > 1 and all(phrase.text in _LAST_DAYS for phrase in phrases):
+        return []
     if figures and figures[0] is phrases[0] and len(phrases) > 1:
         is_label = not phrases[1].is_figure or _HEADING.fullmatch(phrases[0].text)
         figures = figures[1:] if is_label else figures

@@ -15,6 +15,7 @@ _FOLIO = re.compile(  # such as `12`, `- 12 -`, `F-3` or `Page 3 of 9`
 )
 _PAGE_NUMBER = re.compile(r"^\d{1,3}\b|\b\d{1,3}(?: ?(?:of|/) ?\d+)?$")
 _REPORT = re.compile(r"(?i)\bform 10-[kq]\b|\bannual report\b")
+_TAILS = re.compile(r"[gjpqy()$,](?: ?[gjpqy()$,])*")  # of a row that the page before cut off
 _OF_A_TABLE = re.compile(r"(?i)statements? of|balance sheet|thousands|millions")
 
 
@@ -43,7 +44,7 @@ def _key(line: Line) -> tuple[str, int]:
 def trim(pages: Sequence[list[Line]]) -> list[Line]:
     """Takes out the page numbers. Returns the lines that a page break cut, which it takes too."""
     for lines in pages:
-        lines[:] = [line for line in lines if not _is_footer(line) and line.text.strip("()$ ")]
+        lines[:] = [line for line in lines if not (_is_footer(line) or _TAILS.fullmatch(line.text))]
         for end, inner in ((-1, -2), (0, 1), (0, 1)):
             if lines and _is_folio(lines[end], lines[inner] if len(lines) > 1 else None):
                 del lines[end]

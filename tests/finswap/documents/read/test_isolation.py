@@ -126,6 +126,17 @@ def test_only_so_many_children_run_at_once(tmp_path):
     assert (at_once, [reading.result() for reading in readings]) == (most, [None] * (most + 1))
 
 
+def test_a_shelf_goes_on_after_a_file_that_took_too_long(tmp_path, monkeypatch):
+    (slow := tmp_path / "slow.pdf").write_bytes(papers.pdf(papers.report(50)))
+    shelf = Shelf()
+    with monkeypatch.context() as patch:
+        patch.setattr(isolation, "MAX_SECONDS", 0.01)
+        with pytest.raises(RequestError, match=r"'slow\.pdf' takes longer"):
+            shelf.open("ann", None, [slow])
+    index, (fault,) = shelf.open("ann", TABLE, [slow])
+    assert (len(index.documents[0].filing.facts), "takes longer" in fault) == (2, True)
+
+
 def test_a_pdf_that_unpacks_without_end_spares_the_other_files(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(isolation, "MAX_MEMORY_BYTES", 200_000_000)
     (bomb := tmp_path / "bomb.pdf").write_bytes(pdf_of(b"0 0 9 9 re f\n" * 3_000_000))

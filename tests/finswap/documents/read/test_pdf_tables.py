@@ -317,3 +317,18 @@ def test_the_same_headings_for_another_period_begin_another_table():
     first, second = ["Year 2025|Gross|Tax", "Hedges|9|2"], ["Year 2024|Gross|Tax", "Hedges|7|1"]
     grids = Sheet().rows(*first).turn_page().rows(*second).read().grids
     assert [shown(grid) for grid in grids] == [first, second]
+
+
+def test_a_day_that_wraps_below_its_month_is_a_heading():
+    sheet = Sheet().rows("|September|September", "|30|30", "|2025|2024", "Sales|412|371")
+    (grid,) = sheet.read().grids
+    assert [row.cells[-1].text for row in grid.rows] == ["September", "30", "2024", "371"]
+
+
+def test_a_sparse_page_that_is_drawn_letter_by_letter_reads_in_lines():
+    sheet = Sheet()
+    for text in ("Tern Media Inc.", "Annual report", "Accounts", "Sales", "Costs", "Profit") * 2:
+        for at, letter in enumerate(text):
+            sheet.put(LEFT + stringWidth(text[:at], sheet.font, 9), letter)
+        sheet.y -= 9
+    assert pdf_pages("a.pdf", sheet.data())[0].splitlines()[0] == "Tern Media Inc."
