@@ -10,7 +10,10 @@ def test_the_annotated_tree_names_each_module_and_no_other():
     described, path = {}, []
     for indent, name, words in re.findall(r"(?m)^( *)(\S+) +(.*)$", tree):
         path[len(indent) // 2 :] = [name]
-        described[ROOT.joinpath(*path)] = re.findall(r"\w+", words)
+        place = ROOT.joinpath(*path)
+        described[place] = re.findall(r"\w+", words)
+        if len(path) > 1:  # a module's line may list its helpers after a colon
+            described[place.parent] += re.findall(r"\w+", words.partition(":")[2])
     assert [place for place in described if not place.exists()] == []
     modules = [file for top in ("engine", "finswap") for file in (ROOT / top).rglob("[!_]*.py")]
     unnamed = [f for f in modules if f not in described and f.stem not in described[f.parent]]

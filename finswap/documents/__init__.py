@@ -1,1 +1,4 @@
-"""Questions on documents: reading, searching and checking the answer. May import `engine`."""
+"""Questions on documents: reading them, computing figures, and checking a model's answer.
+
+May import `tables` and `engine`.
+"""

@@ -1,1 +1,4 @@
-"""Checks an answer's quotes and figures against the source. May import `read` and `document`."""
+"""Checks an answer's quotes and figures against the source.
+
+May import `read`, `document`, `numbers` and `units`.
+"""

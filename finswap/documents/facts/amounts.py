@@ -105,7 +105,8 @@ class Amounts:
         of_column = column_measure(column.name) if column.name else None
         if number.mark:
             self._rates[at] = None
-        is_money = at in self._with_marks or column.units.currency
+        is_of_shares = of_column is Measure.SHARES  # though under `Stock, $0.01 par value`
+        is_money = at in self._with_marks or (column.units.currency and not is_of_shares)
         is_large = of_column is Measure.PERCENT and number.amount >= 1000
         if is_large or (is_money and of_column in NOT_MONEY):
             of_column = None

@@ -52,7 +52,7 @@ def edge_of(label: str) -> When | None:
     if _CLOSING.search(label):
         return When()
     said = read_when(label)[0]
-    return said if said.day and not said.year and not said.months else None
+    return said if said.day and not (said.year or said.months or said.several) else None
 
 
 @lru_cache(maxsize=4096)

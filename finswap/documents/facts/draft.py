@@ -26,6 +26,7 @@ _MARGIN = re.compile(  # what stands at the foot of one page and the head of the
 _CARRIES_ON = re.compile(
     r"(?i)\W*(?:continued|cont'd|(?:assets|liabilities|equity)(?: and .{0,50})?)\W*$"
 )
+_SECTION = re.compile(r"(?!.*follow)[^.]{1,50}:")  # a heading among the rows: `Current assets:`
 _NUMBERING = re.compile(r"(?m)^\(?(?:\d\d?|[ivx]{1,4}|[a-z])[.)] ")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}\.) (?=[A-Z])")
 
@@ -109,10 +110,12 @@ def _continues(draft: Draft, before: Draft) -> bool:
     if draft.lines[0].row.page - before.lines[-1].row.page > 1:
         return False
     old = {*before.above, *(before.follows.above if before.follows else ())}
+    block, last = draft.blocks[0], before.blocks[-1]
     for line in draft.above:
+        if _is_unheaded(block) and _SECTION.fullmatch(line):
+            continue
         if line not in old and not _CARRIES_ON.match(line) and not says_nothing(read_when(line)[1]):
             return False
-    block, last = draft.blocks[0], before.blocks[-1]
     if _is_unheaded(block):
         return True
     return {(c.when, c.name) for c in block.columns.values() if c.when != NEVER or c.name} == {

@@ -47,7 +47,9 @@ _PERCENT = re.compile(r"(?i)(?<!\d)(?<!\d )%|\bpercent(?:age)?s?\b(?<!\d percent
 _RATE = re.compile(
     r"(?i)\b(?:margin|rate|growth|yield)$|^return on (?:\w+ )?(?:equity|assets|capital)"
 )
-_PRICE = re.compile(r"(?i)\bper (?!cent|annum|year|month)[a-z]")
+_PRICE = re.compile(  # but not `Cash per the balance sheet`
+    r"(?i)\b(?<!as )per (?!cent|annum|year|month|above|below|the |balance|statement|consol)[a-z]"
+)
 _COUNT = re.compile(
     r"""(?ix) ^(?:total[ ]|average[ ])?(?:number|no\.)[ ]of\b | \bratio\b | \bheadcount\b
     | ^(?:total[ ]|average[ ]|full-time[ ])?(?:employees|stores|staff)(?:[ ](?:at[ ]|\().*)?$

@@ -13,6 +13,7 @@ from finswap.documents.facts.when import NEVER, When
 _PAGES_APART, _TABLES_APART = 2, 4  # the primary statements stand together
 _PRINTED_PAGES_APART = 4  # a printed web page may leave nearly empty pages between them
 _LEAST_ROWS = 10  # of a statement in a long report
+_PAGE = re.compile(r"[0-9]{1,3}")
 _LOOSE = re.compile(r"(?i)cash ?flows?|results of operations")  # also a heading in a commentary
 _NOT_PRIMARY = re.compile(
     r"""(?ix) \b(?: data|information|summar\w+|selected|highlights|pro[ -]?forma|guarantors?
@@ -117,7 +118,7 @@ def _without_repeats(run: Sequence[_Titled]) -> list[_Titled]:
         if (titled.is_parent and has_whole) or (titled.kind in of_group and not titled.is_group):
             continue
         first = firsts.setdefault(titled.kind, titled)
-        same_title = titled.title == first.title
+        same_title = titled.title.lower() == first.title.lower()
         is_new = titled is first or (same_title and _times(titled.draft) != _times(first.draft))
         if is_new or kept[-1].kind == titled.kind:
             kept.append(titled)
@@ -132,6 +133,8 @@ def _times(draft: Draft) -> frozenset[When]:
 def _titled(draft: Draft) -> _Titled | None:
     if any(_RESTATING.search(column.name) for column in draft.columns if column.when.year):
         return None
+    if _lists_pages(draft):
+        return None
     first_rows = [line.label for line in draft.lines[:1] if not line.figures]
     for caption in [*reversed(draft.captions), *first_rows]:
         if not (kind := statement_named(caption)):
@@ -143,6 +146,15 @@ def _titled(draft: Draft) -> _Titled | None:
         is_parent = any(_PARENT.search(line) for line in draft.captions)
         return _Titled(draft, kind, text, is_group and not is_parent, is_parent)
     return None
+
+
+def _lists_pages(draft: Draft) -> bool:
+    """A table of contents has the statements' titles too, beside numbers that only rise."""
+    rows = [line.figures for line in draft.lines if line.figures]
+    texts = [figures[0].cell.text for figures in rows]
+    if any(len(figures) > 1 for figures in rows) or not all(map(_PAGE.fullmatch, texts)):
+        return False
+    return texts == sorted(texts, key=int)
 
 
 def _is_formal(text: str, draft: Draft, kind: Statement) -> bool:

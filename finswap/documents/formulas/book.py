@@ -34,7 +34,7 @@ class Book:
     @cached_property
     def labels(self) -> dict[Words, Term]:
         """What a question means when it repeats a printed label."""
-        labels = {}
+        labels: dict[Words, Term] = {}
         for row in (*self.rows, *self._primary):  # a statement's rows have the last word
             first, forms = row[0], [*map(essence, spellings(row[0].label))]
             if not set(forms[0]) <= KNOWN | PARTS and not forms[0][0].isdigit():

@@ -199,14 +199,14 @@ class Computer:
         try:
             source = self._ledger.find(term, period)
         except DeclinedError as declined:
-            has_rivals = declined.reason == "ambiguous"
-            total = self._split(term, declined.nearest[0], period) if has_rivals else None
+            rival = declined.nearest[0] if declined.reason == "ambiguous" else None
+            total = self._split(term, rival, period) if declined.reason != "period" else None
             return total or self._otherwise(term, scope, declined)
         return self._split(term, source, period) or _quantity(term, source)
 
-    def _split(self, term: Term, source: Source, period: Period) -> Quantity | None:
-        """The sum, if the source is one of several rows that each give a part of the item."""
-        rows = [] if term.narrowed else self._ledger.split_rows(source, ITEMS[term.name])
+    def _split(self, term: Term, found: Source | None, period: Period) -> Quantity | None:
+        """The sum, if the statement gives the item in parts and prints no total."""
+        rows = [] if term.narrowed else self._ledger.split_rows(ITEMS[term.name], found)
         sources = {row: self._ledger.find(row, period) for row in rows}
         parts = [_quantity(row, replace(s, value=abs(s.value))) for row, s in sources.items()]
         return _sum(parts) if parts else None

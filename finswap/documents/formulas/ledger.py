@@ -84,11 +84,12 @@ class Ledger:
             raise DeclinedError("ambiguous", text, [best])
         return best
 
-    def split_rows(self, source: Source, item: Item) -> list[Term]:
-        """If the source is one of several rows that add up to the item, all of them."""
-        book = next(book for book in self.books if book.document is source.document)
-        rows = book.split_rows(item)
-        return rows if len(rows) > 1 and row_term(spellings(source.label)[0]) in rows else []
+    def split_rows(self, item: Item, found: Source | None) -> list[Term]:
+        """The rows that add up to the item, unless the row that was found is none of them."""
+        books = [book for book in self.books if not found or book.document is found.document]
+        rows = books[0].split_rows(item)
+        is_part = not found or row_term(spellings(found.label)[0]) in rows
+        return rows if len(rows) > 1 and is_part else []
 
     def _missing(self, term: Term, period: Period, others: list[Source]) -> DeclinedError:
         files = ", ".join(book.document.name for book in self.books)

@@ -59,7 +59,8 @@ class Item(Standard):
 
     @cached_property
     def phrases(self) -> list[re.Pattern[str]]:
-        exact = [label for label in self.labels if "*" not in label and label not in self.not_asked]
+        exact = [label for label in self.labels if not re.search(r"[*+]", label)]
+        exact = [label for label in exact if label not in self.not_asked]
         return [*map(compile_pattern, (" ".join(words_of(self.title)), *self.asked, *exact))]
 
 
@@ -82,7 +83,7 @@ def _validated(kind: type[S], file: str, entries: dict[str, Any]) -> dict[str, S
         try:
             validated[name] = kind.model_validate(keys)
         except ValidationError as error:
-            fault = error.errors()[0]
+            fault: Any = error.errors()[0]
             key = ".".join(map(str, (name, *fault["loc"])))
             raise SettingsError(f"{file}: '{key}' is wrong: {fault['msg']}.") from None
     return validated

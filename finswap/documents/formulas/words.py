@@ -55,11 +55,13 @@ def spaced(words: Sequence[str]) -> str:
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """`a|b` is a choice, `(a)` may be left out, `*` is any words and `...` is a few words."""
+    """`a|b` is a choice, `(a)` may be left out, `*` is any words, `+` is at least one word,
+    and `...` is a few words.
+    """
     parts = []
     for part in pattern.split():
-        if part == "*":
-            parts.append(r"(?:\S+ )*")
+        if part in ("*", "+"):
+            parts.append(rf"(?:\S+ ){part}")
         elif part == "...":
             parts.append(rf"((?:\S+ ){{0,{GAP_WORDS}}}?)")
         else:

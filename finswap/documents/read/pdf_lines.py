@@ -1,6 +1,7 @@
 """From a PDF page's words to the lines that a reader sees, each cut into phrases and figures."""
 
 import re
+from calendar import month_name
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,7 +22,8 @@ _FIGURE = re.compile(  # such as `$(1,044)`, `-5.310,5`, `1 234 567`, `7.5%` or 
 )
 # Such as `2025`, `31.12.2025` or `£000`, which head a column.
 _HEADING = re.compile(rf"(?:19[89]|20[0-4])\d\**|\d\d?\.\d\d?\.(?:\d\d){{1,2}}|\(?{_SYMBOL}?000\)?")
-_LAST_DAYS = ("30", "31")  # which may wrap, below `Three Months Ended September`
+_DAY = re.compile(r"[1-3]?\d")
+_MONTHS = tuple(name.lower() for name in month_name[1:])
 _NOTE = re.compile(r"\([1-9a-h]\)")  # a footnote mark that is not raised
 _OPENS = re.compile(rf"\(?{_SYMBOL}\(?|\(")
 _CLOSES = frozenset([")", "%", ")%", "%)"])
@@ -67,11 +69,15 @@ class Line:
 
 def printed_lines(page: Page, words: list[Word]) -> list[Line]:
     """From the top down."""
-    lines = []
+    lines: list[Line] = []
     for level in _with_marks(list(_levels(words))):
         level.sort(key=lambda word: word.left)
         kept = _unmarked(level) if len(level) > 1 else level
         phrases = _phrases(kept)
+        if lines:
+            _unwrap_days(phrases, lines[-1])
+            if not lines[-1].phrases:
+                level = lines.pop().words + level
         figures = _figures(phrases)
         last = kept[-1]
         lines.append(Line(phrases, page, last.bottom, last.top - last.bottom, level, figures))
@@ -141,8 +147,6 @@ def _phrases(words: list[Word]) -> list[Phrase]:
 def _figures(phrases: list[Phrase]) -> list[Phrase]:
     """It has none if the line is one of headings or an item of a numbered list."""
     figures = [phrase for phrase in phrases if phrase.is_figure]
-    if len(phrases) > 1 and all(phrase.text in _LAST_DAYS for phrase in phrases):
-        return []
     if figures and figures[0] is phrases[0] and len(phrases) > 1:
         is_label = not phrases[1].is_figure or _HEADING.fullmatch(phrases[0].text)
         figures = figures[1:] if is_label else figures
@@ -150,6 +154,20 @@ def _figures(phrases: list[Phrase]) -> list[Phrase]:
         return figures
     years = [int(figure.text) for figure in figures if figure.text.isdigit() and int(figure.text)]
     return figures if years and max(years) - min(years) > YEARS_APART else []
+
+
+def _unwrap_days(phrases: list[Phrase], above: Line) -> None:
+    """Moves `Three Months Ended June` down from the line above, to the `30` that ends it."""
+    days = [phrase for phrase in phrases if phrase.is_figure]
+    if above.figures or not all(_DAY.fullmatch(day.text) for day in days):
+        return
+    for day in days:
+        for month in [p for p in above.phrases if p.text.lower().endswith(_MONTHS)]:
+            is_monthly = " " not in month.text and len(days) < len(phrases)  # `Staff 12`, in `May`
+            if month.left < day.right <= month.right + 1 and not is_monthly:
+                above.phrases.remove(month)
+                day.text, day.is_figure = f"{month.text} {day.text}", False
+                day.left, day.right = month.left, month.right
 
 
 def _is_note(phrase: Phrase, word: Word) -> bool:

@@ -324,6 +324,7 @@ inventory:
   statement: balance
   tags: [InventoryNet, InventoryNetOfAllowancesCustomerAdvancesAndProgressBillings, Inventories]
   labels: [total inventories (net), (net) (merchandise) inventories (net), stocks]
+  split: ["raw materials *", "work in process|progress *", "finished goods|products *"]
   not_asked: [stocks]
 prepaid:
   title: prepaid expenses
@@ -441,7 +442,7 @@ equity:
   statement: balance
   tags: [StockholdersEquity, EquityAttributableToOwnersOfParent]
   labels:
-    - "total * shareholders|stockholders|shareowners equity|deficit|funds"
+    - "total + shareholders|stockholders|shareowners equity|deficit|funds"
     - "(total) * equity attributable to *"
     - "(total) * share of equity"
     - (total) shareholders|stockholders|shareowners|owners equity|deficit|funds

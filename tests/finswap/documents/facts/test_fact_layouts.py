@@ -150,3 +150,36 @@ def test_a_heading_lasts_through_a_subtotal_and_to_the_sum_of_its_parts():
 def test_numbers_before_the_labels_are_dropped():
     read = filing(f"{YEARS}1 Revenue | 9 | 8\n2 Expenses | 5 | 4\n(a) Materials | 3 | 2")
     assert [fact.label for fact in read.facts[::2]] == ["Revenue", "Expenses", "Materials"]
+
+
+def test_a_table_of_contents_is_no_statement():
+    title = "Consolidated Statements of Cash Flows"
+    read = filing(
+        f"{COVER}{title}\nFor the year 2024 | 3\nFor the year 2023 | 4\n---\n"
+        f"Consolidated Statements of Income\n{YEARS}Revenue | 9 | 8\n"
+        f"{title.upper()}\n{YEARS}Interest paid | 7 | 5"
+    )
+    assert [fact.table.statement for fact in row(read, "Interest paid")] == ["cash_flow"] * 2
+
+
+def test_a_table_goes_on_below_a_heading_that_stands_outside_it():
+    read = filing(f"Balance sheet\n{YEARS}Cash | 9 | 8\nLong-term assets:\nGoodwill | 7 | 5")
+    assert amounts(row(read, "Goodwill")) == [(7e6, None), (5e6, None)]
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Total cash per above", "Gains, net of tax for the three and six months ended June 30, 2024 "
+     "and June 30, 2023"],
+)  # fmt: skip
+def test_a_label_s_own_words_change_neither_its_scale_nor_its_period(label):
+    read = filing(f"Statement of cash flows\n{YEARS}{label} | $9 | $8")
+    assert [(fact.value, fact.period.months) for fact in read.facts] == [(9e6, 12), (8e6, 12)]
+
+
+def test_shares_are_shares_under_a_heading_with_a_par_value():
+    read = filing(
+        "Statement of stockholders' equity\n(in thousands)\n| Common stock, $0.001 par value | <\n"
+        "| Shares | Amount\nBalance at December 31, 2024 | 51,767 | $52"
+    )
+    assert amounts(read.facts) == [(51_767e3, "shares"), (52e3, "USD")]

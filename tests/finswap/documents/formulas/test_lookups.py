@@ -148,3 +148,22 @@ def test_filings_that_disagree_are_not_chosen_between_unless_one_is_named():
 def test_a_figure_that_breaks_its_statements_sums_is_not_given():
     misprinted = ANNUAL.replace("Total assets | $ 1,200", "Total assets | $ 1,290")
     assert texts("What were total assets?", of=[report(sketch=misprinted)]) == ["ambiguous"]
+
+
+def test_an_item_that_is_printed_in_parts_is_their_sum():
+    parts = "Raw materials | 50 | 30\n    Work in process and finished goods | 30 | 10"
+    sketch = ANNUAL.replace("Inventories | 80 | 40", parts)
+    assert texts("What was inventory?", of=[report(sketch=sketch)]) == ["$80 million"]
+
+
+def test_equity_is_the_parent_s_where_the_total_is_also_called_shareholders_equity():
+    sketch = ANNUAL.replace("Total equity", "Total shareholders' equity")
+    sketch = sketch.replace("Common stock", "Total Tern shareholders' equity")
+    asked = "What was shareholders' equity?", "What was total equity?"
+    assert texts(*asked, of=[report(sketch=sketch)]) == ["$540 million", "$600 million"]
+
+
+def test_two_companies_are_given_in_one_scale():
+    small = report("Auk Foods Inc.", sketch=ANNUAL.replace("millions", "thousands"))
+    said = texts("Auk, Tern revenue", of=[report(), small])
+    assert said == ["$1,000 million; $1 million"]

@@ -6,6 +6,7 @@ import pytest
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
+from finswap.documents.facts.filing import read_filing
 from finswap.documents.read.pdf import pdf_content, pdf_pages
 
 LEFT, RIGHTS, STEP = 60, (330, 400, 470, 540), 14
@@ -322,7 +323,14 @@ def test_the_same_headings_for_another_period_begin_another_table():
 def test_a_day_that_wraps_below_its_month_is_a_heading():
     sheet = Sheet().rows("|September|September", "|30|30", "|2025|2024", "Sales|412|371")
     (grid,) = sheet.read().grids
-    assert [row.cells[-1].text for row in grid.rows] == ["September", "30", "2024", "371"]
+    assert [row.cells[-1].text for row in grid.rows] == ["September 30", "2024", "371"]
+
+
+def test_a_day_may_wrap_onto_a_line_with_other_headings():
+    head = "||||Quarter to June", "(In millions)||Year to June 30||30", "|2025|2024|2025|2024"
+    facts = read_filing(Sheet().rows(*head, "Sales|412|371|98|91", "Tax|9|8|3|2").read()).facts
+    read = [(fact.value / 10**6, fact.period.months) for fact in facts[:4]]
+    assert read == [(412, 12), (371, 12), (98, 3), (91, 3)]
 
 
 def test_a_sparse_page_that_is_drawn_letter_by_letter_reads_in_lines():
@@ -332,3 +340,8 @@ def test_a_sparse_page_that_is_drawn_letter_by_letter_reads_in_lines():
             sheet.put(LEFT + stringWidth(text[:at], sheet.font, 9), letter)
         sheet.y -= 9
     assert pdf_pages("a.pdf", sheet.data())[0].splitlines()[0] == "Tern Media Inc."
+
+
+def test_small_figures_under_months_are_no_days():
+    rows = ["|May|June", "Staff|30|31", "Sales|412|371"]
+    assert [shown(grid) for grid in Sheet().rows(*rows).read().grids] == [rows]
