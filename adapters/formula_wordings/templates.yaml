@@ -36,7 +36,7 @@ parts:
     - "{just the number|no commentary|nothing else|keep it short|as shown in the statements|all in|overall|company-wide}"
   plain: ["", "", "", "", "", "", "{reported|total|consolidated|headline|overall|gaap|annual|actual|final|official|full-year|closing}"]
   noun: ["", "", "", "", "", "", "{figure|amount|number|line|balance|value|result|level|total}"]
-  gave: [report, post, record, book, have, generate, earn, spend, pay, bring in, show, carry, make, hold, end up with, take in, rack up, incur]
+  gave: [report, post, record, book, have, generate, earn, spend, pay, bring in, show, carry, make, hold, end up with, take in, rack up, incur, lay out, put out]
   came: [come to, come in at, amount to, stand at, total, reach, land at, add up to, look like, work out to, end up at]
   moved: [change, change, increase, grow, rise, move, fall, decline, decrease, go up, drop, shift, swing, improve, expand, shrink, climb]
   move: [change, change, increase, difference, movement, rise, decline, delta, variance, swing, decrease]
@@ -72,6 +72,7 @@ questions:
       - "<ask> the {|absolute|dollar|net} <move> in <whose> P <span>"
       - "how much {more|less|higher|lower|bigger} {was <whose> P|P did <who> <gave>} in Y than {in|} X"
       - "{firm|} P {<move>|dollar <move>} <span>"
+      - "{by how many {shares|cents|units|dollars}|by how much money|how much money} {did|has} <whose> P <moved> <span>"
       - "<ask> <whose> Y P {minus|less|-} {X P|the X figure|P for X}"
       - "{subtract|take away|deduct} {X P|P for X} from {Y P|that of Y|the Y figure}"
       - "did <whose> P {improve|go up or down|rise or fall|increase} <span>{|, and by how much}"
