@@ -74,7 +74,9 @@ def test_what_a_library_prints_does_not_spoil_the_outcome():
 
 
 @pytest.mark.parametrize(
-    "job", [os.abort, partial(ctypes.string_at, 0), partial(re.compile, "(")], ids=str
+    "job",
+    [os.abort, partial(ctypes.string_at, 0), partial(re.compile, "(")],
+    ids=["abort", "bad address", "exception"],
 )
 def test_a_crash_is_a_refusal_that_names_the_file(job):
     with pytest.raises(RequestError, match=r"'a\.pdf' could not be read"):
