@@ -6,7 +6,7 @@ import re
 _CLUES = {
     "ffi": r"\bo_c|e_c[ai]|su_[cx]|di_cul|a_(?:li|rm|dav|x)|tra_c|sta_ng",
     "ffl": r"\bo_(?:ine|oad)|a_uen|shu_|\b[br]a_e",
-    "ff": r"_s?\b|di_[ei]r|(?:\b|in|un)[ae]_(?:ec|ic|or|ai|il)|\bo_"
+    "ff": r"(?:sta|\bo|[^aeio]o|[rlt]i|[lt]u)_s?\b|di_[ei]r|(?:\b|in|un)[ae]_(?:ec|ic|or|ai|il)|\bo_"
     r"|\b(?:su|bu|co|sta|sti|tra)_[ei]",
     "fl": r"(?<!i)_[aouy]|con_ic|(?:re|de|in)_e[cx]|\b_(?:e|igh|ip|ie[rs])",
 }
@@ -26,4 +26,5 @@ def ligature_at(text: str, at: int) -> str:
     if not (start or end):
         return "\ufffd" if (before[-1:] + after[:1]).strip() else ""  # alone, it is a bullet
     word = f"{start.lower()}_{end}"
-    return next((letters for letters, clue in _CLUES.items() if re.search(clue, word)), "fi")
+    usual = "fi" if end else ""  # after a whole word, it is padding
+    return next((letters for letters, clue in _CLUES.items() if re.search(clue, word)), usual)

@@ -73,6 +73,12 @@ def test_a_nameless_ligature_is_told_by_its_word(word):
     ]
 
 
+def test_a_nul_after_a_whole_word_is_padding():
+    assert passages("a", "Revenue\0 and the cash\0 that it earned") == [
+        (1, "Revenue and the cash that it earned")
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
