@@ -77,6 +77,7 @@ class Event:
     sampled: tuple[int, float] | None = None  # for a contrast: the token and its probability
     shifts: tuple[Shift, ...] | None = None
     prompt_tokens: int = 0  # as a server counted them
+    confidence: float | None = None
 
 
 Run = Callable[[Request], Generator[Event]]  # the GPU function
@@ -107,6 +108,7 @@ class Reply:
     shifts: tuple[Shift, ...] | None = None
     error: str | None = None
     server: str | None = None
+    confidence: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"notices": list(self.notices)}

@@ -80,5 +80,6 @@ def _reply(job: Job[Model], receipt: Reply, written: str, event: Event) -> Reply
         notices=pending + receipt.notices + job.prompt.notices + job.notices + event.notices + late,
         scores=event.scores,
         shifts=event.shifts,
+        confidence=event.confidence and round(event.confidence, 4),
         activity=event.activity,
     )

@@ -34,14 +34,14 @@ class Writer:
         else:
             self._stream = TextStream(tokenizer, row.prompt.stop_strings)
 
-    def add(self, token: int, complete: bool = False) -> Event:
-        """`complete` says that this token finished the row's grammar."""
+    def add(self, token: int, sample: Sampler | None = None) -> Event:
+        """`sample` chose the token, and knows how it stands with the row's grammar."""
         prompt, stream, before = self._prompt, self._stream, self._event
         seconds = self._clock.seconds()
         count = before.completion_tokens + 1
         text = "" if token in prompt.stop_tokens else stream.add(token)
         reason: FinishReason | None = None
-        if token in prompt.stop_tokens or stream.stopped or complete:
+        if token in prompt.stop_tokens or stream.stopped or (sample and sample.complete):
             reason = "stop"
         elif count == prompt.reply_tokens:
             reason = "length"
@@ -50,6 +50,7 @@ class Writer:
         if reason:
             text += stream.finish()
         step = replace(before, text=text, finish_reason=reason, completion_tokens=count)
+        step = replace(step, confidence=sample.confidence if sample else None)
         first = before.first_token_seconds or seconds
         self._event = replace(step, first_token_seconds=first, total_seconds=seconds)
         return self._event
@@ -96,7 +97,7 @@ def decode(
             if row.contrast and after is not None:
                 sampled = token, float(after.float().softmax(-1)[token])
             notices = sequence.static.notices if sequence.static else ()
-            step = replace(writer.add(token, sample.complete), sampled=sampled, notices=notices)
+            step = replace(writer.add(token, sample), sampled=sampled, notices=notices)
             yield step
             if step.finish_reason:
                 return

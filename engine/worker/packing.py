@@ -77,7 +77,7 @@ def _decode_pack(trunk: TokenSequence, pack: Rows, event: Event, clock: Clock) -
             forced = islice(iter(sample.forced, None), LONGEST_FORCED_RUN)
             for token in chain([chosen], forced):  # the next pass reads them all
                 paths[n] += (token,)
-                step = writers[n].add(token, sample.complete)
+                step = writers[n].add(token, sample)
                 texts[n] += step.text
                 if step.finish_reason:
                     active.remove(n)

@@ -23,6 +23,8 @@ class Sampler:
         self._generator = torch.Generator().manual_seed(seed)
         self._penalty: Any = RepetitionPenaltyLogitsProcessor(float(options.repetition_penalty))
         self._top_p: Any = TopPLogitsWarper(options.top_p)
+        # Under a grammar: the lowest probability so far of a token, among those that were allowed.
+        self.confidence = 1.0 if constraint else None
 
     @classmethod
     def for_row(cls, row: Row, width: int) -> Self:
@@ -45,17 +47,19 @@ class Sampler:
         # A forced token draws no random number, so a seed repeats whether or not it got a pass.
         if (token := self.forced()) is not None:
             return token
-        token = self._choose(logits, earlier)
-        if self._constraint:
-            self._constraint.advance(token)
+        scores = logits.float()[None]  # [1, vocabulary]
+        if self._options.repetition_penalty != 1:
+            scores = self._penalty(torch.tensor([earlier], device=scores.device), scores)
+        if self._constraint is None or self.confidence is None:
+            return self._choose(scores)
+        scores = self._constraint.mask(scores)
+        token = self._choose(scores)
+        self.confidence = min(self.confidence, float(scores[0].softmax(-1)[token]))
+        self._constraint.advance(token)
         return token
 
-    def _choose(self, logits: torch.Tensor, earlier: Sequence[int]) -> int:
-        options, scores = self._options, logits.float()[None]  # [1, vocabulary]
-        if options.repetition_penalty != 1:
-            scores = self._penalty(torch.tensor([earlier], device=scores.device), scores)
-        if self._constraint:
-            scores = self._constraint.mask(scores)
+    def _choose(self, scores: torch.Tensor) -> int:
+        options = self._options
         if options.temperature < GREEDY_BELOW:
             best, token = scores[0].max(0)
             _check(best)

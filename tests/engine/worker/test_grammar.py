@@ -93,6 +93,20 @@ def test_a_seed_gives_one_sentence_with_speculation_without_it_and_in_a_batch(zo
     assert seen <= SENTENCES
 
 
+def test_confidence_is_the_probability_of_the_least_sure_choice(rig, zoo):
+    base, adapter = zoo.folders("one/a")
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    chat = [{"role": "user", "content": "Hello"}]
+    prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
+    logits = tiny.plain_model(base, adapter)(**prompt).logits[0, -1]
+    expected = logits[tokenizer.convert_tokens_to_ids([*"789"])].softmax(-1).max().item()
+    options = ASKED | {"grammar": 'start: /[789]/ "~"'}
+    replies = [rig.ask("one/a", **options)]
+    replies += replies_of(batch(rig.service, ["Hello", "Hi"], "one/a", options))[:1]
+    assert [reply.confidence for reply in replies] == pytest.approx([expected] * 2, abs=1e-3)
+    assert rig.ask("one/a").confidence is None
+
+
 def test_a_windowed_model_whose_cache_cannot_be_rewound_follows_a_grammar(rig_for, tmp_path):
     base = tiny.make_base(tmp_path / "base", "mistral", sliding_window=8)
     assert rig_for({"b": {"repo": base}}).ask("b", **ASKED).text == oracle(base, None, "Hello")
