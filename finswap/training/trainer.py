@@ -18,7 +18,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, get_linear_schedule_with_warmup
 
 from engine.catalog import read_catalog
@@ -140,6 +140,7 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=10, help="rows a step")
     parser.add_argument("--rate", type=float, default=5e-4, help="the peak learning rate")
     parser.add_argument("--rank", type=int, default=8)
+    parser.add_argument("--start", type=Path, help="go on from the adapter in this folder")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--bf16", action="store_true", help="faster with AVX512-BF16 or AMX")
     args = parser.parse_args()
@@ -163,6 +164,8 @@ def main() -> None:
     dtype = torch.bfloat16 if args.bf16 else torch.float32  # the adapter's own weights stay fp32
     bare = AutoModelForCausalLM.from_pretrained(base.folder, dtype=dtype)
     model: Any = get_peft_model(bare, config)
+    if args.start:
+        set_peft_model_state_dict(model, load_file(args.start / "adapter_model.safetensors"))
     fit(model, examples, args)
 
     config = model.peft_config["default"]

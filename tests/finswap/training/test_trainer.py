@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -35,3 +36,10 @@ def test_a_finished_checkpoint_is_resumed_only_for_the_same_rows_and_settings(tr
         assert (weights != first, has_trained) == (True, True), changed
     assert train("up") == (first, True)
     assert (tmp_path / "checkpoints/one-new.earlier.pt").exists()
+
+
+def test_training_can_go_on_from_an_adapter(train, tmp_path):
+    first, _ = train("up", "--rate", "0.01")
+    shutil.copytree(tmp_path / "new", tmp_path / "start")
+    assert train("down", "--rate", "0", "--start", "start") == (first, True)
+    assert train("down", "--rate", "0")[0] != first
