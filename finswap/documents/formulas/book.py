@@ -102,6 +102,8 @@ class Book:
         stated = [fact for facts in choices for fact in facts]
         notes = [row for row in self.rows if not row[0].table.statement]
         has_statement = any(row[0].table.statement == item.statement for row in self._primary)
+        if stated and item.statement == "balance":
+            choices.append(self._earlier_balances(stated))
         if stated:
             rows = [row for row in notes if _continues(row, stated)]
         elif item.notes or not has_statement:
@@ -109,6 +111,22 @@ class Book:
         else:
             return []
         return choices + _tagged(item, notes) + _labelled(item, rows)
+
+    def _earlier_balances(self, stated: list[Fact]) -> list[Fact]:
+        """From the column or row of the equity statement that agrees with the balance sheet."""
+        series: dict[tuple[int, str], list[Fact]] = defaultdict(list)
+        for fact in (fact for row in self._primary for fact in row):
+            if fact.table.statement == "equity" and not fact.period.months:
+                is_dated = any(map(str.isdigit, fact.label))  # "Balance at 31 March 2024"
+                name = fact.column if fact.column or is_dated else fact.label
+                series[fact.table.number, name].append(fact)
+        known = {fact.period[:2]: fact.value for fact in reversed(stated)}
+
+        def agrees(facts: list[Fact]) -> bool:
+            shared = [fact for fact in facts if fact.period[:2] in known and fact.value]
+            return bool(shared) and all(fact.value == known[fact.period[:2]] for fact in shared)
+
+        return [fact for facts in series.values() if agrees(facts) for fact in facts]
 
     def _printed(self, term: Term) -> Iterator[Fact]:
         label, wanted = tuple(term.name.split()), _wanted(term)

@@ -10,7 +10,6 @@ from cachetools import LRUCache
 
 from engine.core.request import Reply
 from finswap.documents.document import Document
-from finswap.documents.formulas import writing
 from finswap.documents.formulas.book import Book
 from finswap.documents.formulas.companies import Company, companies_of, read_names
 from finswap.documents.formulas.follow_up import followed, leans
@@ -21,6 +20,7 @@ from finswap.documents.formulas.periods import as_when
 from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.result import Result
+from finswap.documents.formulas.vetting import formula_of
 from finswap.documents.search import Index
 
 Write = Callable[[Question], Generator[Reply]]  # its last reply holds a formula
@@ -126,7 +126,7 @@ class Desk:
             written = reply.text.strip()
             if written == PROSE or (written == NONE and question.hints_at_prose):
                 return outcome
-            query = Query(writing.formula_of(reply, question), question.times, question.orders)
+            query = Query(formula_of(reply, question), question.times, question.orders)
         except DeclinedError as declined:
             return replace(outcome, declined=declined)
         return self._answered(outcome, query)

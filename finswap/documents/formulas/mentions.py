@@ -2,15 +2,31 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.labels import Words, essence
 from finswap.documents.formulas.standards import ITEMS, STANDARDS, is_trend
 from finswap.documents.formulas.when import EARLIER, LATEST
-from finswap.documents.formulas.words import NEUTRAL, compile_pattern, plain, spaced
+from finswap.documents.formulas.words import (
+    KNOWN,
+    NEUTRAL,
+    compile_pattern,
+    plain,
+    spaced,
+    words_of,
+)
 
 LABEL_WORDS = 16
+SHORTEST_TYPO, LIKENESS = 6, 0.88  # so that "internet" is not taken for "interest"
+_VOCABULARY = {
+    word
+    for one in STANDARDS.values()
+    for text in (one.title, *one.asked)
+    for word in words_of(text)
+}
 _TOKEN = re.compile(r"\d+(?:\.\d+)?%?(?!\w)|[^\W_]+|\S")
 _SILENT = re.compile(r"""[,"“”'‘’()%$_*\[\]]|(?<=\w)-(?=\w)|(?<=['’])s|\.(?=\w)""")
 
@@ -62,6 +78,15 @@ def tokens_of(text: str) -> list[Token]:
     return tokens
 
 
+@lru_cache(20_000)
+def _corrected(word: str) -> str:
+    """ "recievable" is "receivable". It matters only where the words then name something."""
+    if len(word) < SHORTEST_TYPO or word in KNOWN or word in _VOCABULARY:
+        return word
+    alike = [other for other in _VOCABULARY if other[0] == word[0]]
+    return next(iter(get_close_matches(word, alike, 1, LIKENESS)), word)
+
+
 def _standard(words: Sequence[str], vague: bool, trends: bool) -> Iterator[Mention]:
     text = spaced(words)
     for name, standard in STANDARDS.items():
@@ -71,9 +96,16 @@ def _standard(words: Sequence[str], vague: bool, trends: bool) -> Iterator[Menti
             for match in _matches(phrase, text):
                 gaps = [word for gap in match.groups() for word in gap.split()]
                 first, count = text.count(" ", 0, match.start()), match[0].count(" ")
+                while count and _leads_on(words[first + count - 1 : first + count + 1]):
+                    count -= 1
                 if count and NEUTRAL.issuperset(gaps):
                     tokens = range(first, first + count)
                     yield Mention(Term(name), tokens, count - len(gaps), vague)
+
+
+def _leads_on(pair: Sequence[str]) -> bool:
+    """A name's optional end must not swallow the "net of" in "debt net of cash"."""
+    return pair[0] in ("of", "less", "excluding", "and", "the") or [*pair] == ["net", "of"]
 
 
 def _matches(phrase: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
@@ -97,8 +129,8 @@ def find_mentions(
     tokens: Sequence[Token], labels: Mapping[Words, Term], trends: bool = False
 ) -> list[Mention]:
     """The longest win, and none overlap. With `trends`, "revenue growth" counts as one."""
-    words = [token.word for token in tokens]
-    found = [*_standard(words, False, trends), *_printed(words, labels)]
+    words = [_corrected(token.word) for token in tokens]
+    found = [*_standard(words, False, trends), *_printed([t.word for t in tokens], labels)]
     taken: set[int] = set()
     mentions = []
     for mention in sorted(found or _standard(words, True, False), key=_preference):

@@ -14,6 +14,7 @@ _ENDS = frozenset(".?!;:")
 _DETERMINERS = {"the", "its", "their", "was", "were", "much", "total"}
 _BEFORE_A_NAME = {"did", "doe", "of", "for", "at", "in", "from", "by", "was", "is"}
 _NEGATIONS = {"not", "no", "t", "without", "ignoring", "ignore", "excluding", "than", "skip"}
+_DISMISSALS = {"ignore", "disregard", "forget"}  # as a sentence's first word
 NEGATION_WORDS = 4  # within which a word is ruled out: "not the adjusted one"
 
 
@@ -29,6 +30,11 @@ class Narrowing:
         self._starts = {mention.tokens[0] for mention in mentions}
         self._sentences = _sentence_numbers(tokens)
         self._asking = {self._sentences[number] for number in mentioned} or set(self._sentences)
+        self._asking -= {
+            self._sentences[number]
+            for number, token in enumerate(tokens)
+            if token.word in _DISMISSALS and self._word(number - 1) in _ENDS
+        }
 
     def of_all(self, part_names: Collection[Words]) -> set[int]:
         """The tokens that narrow whatever is asked for."""
@@ -63,9 +69,12 @@ class Narrowing:
                 is_name = False
             elif written.isupper():  # a ticker or a region, or else an abbreviation
                 is_placed = leads or before in _BEFORE_A_NAME
+                is_spelled_out = self._text[self._tokens[number].end :].startswith(" (")
                 is_name = asks and len(written) > 2 and is_placed and bool(self._mentions)
+                is_name = is_name and not is_spelled_out
             elif before in _ENDS:
                 is_name = not has_firm and self._word(number + 1) == "period"
+                is_name = is_name and not _is_verb(self._word(number))
             elif has_firm:
                 is_name = asks and (leads or before in _BEFORE_A_NAME)
             else:
@@ -96,7 +105,7 @@ class Narrowing:
                 before = run[-1] - 1
                 if self._word(before) in _DETERMINERS or self._has_apostrophe(before):
                     yield from (number for number in run if not self._word(number).endswith("ed"))
-            if self._word(after) == "from":
+            if self._word(after) in ("from", "for", "on"):
                 yield from self._run(after + 1, 1, self.unknown)
 
     def _run(self, number: int, step: int, among: Collection[int]) -> Iterator[int]:
@@ -110,6 +119,12 @@ class Narrowing:
 def _is_unknown(word: str) -> bool:
     is_adverb = word.endswith("ly") and len(word) > 6 and word not in NARROWING
     return word[0].isalnum() and not word[0].isdigit() and word not in KNOWN and not is_adverb
+
+
+def _is_verb(word: str) -> bool:
+    """Such as "taking", which starts a sentence with a capital. "Boeing" is none."""
+    stem = word.removesuffix("ing")
+    return stem in KNOWN or f"{stem}e" in KNOWN
 
 
 def _sentence_numbers(tokens: Sequence[Token]) -> list[int]:

@@ -12,12 +12,15 @@ from finswap.documents.search import Index, synonyms, terms
 
 CANDIDATES = 25  # passages
 NEEDED_SHARE = 2 / 3  # of a question's own words, where no formula was written
+_COUNTED = re.compile(r"\bhow many (\w+)")
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
 
 
 def last_resort(index: Index, outcome: Outcome) -> tuple[Outcome, list[Passage]]:
     """A figure that no table gave goes to the passages that state it, if there are any."""
     if not (outcome.declined and outcome.declined.reason in ("item", "narrowed")):
+        return outcome, []
+    if len(outcome.question.terms) > 1:  # a quote does no arithmetic
         return outcome, []
     words = _words(outcome)
     wanted = {stem for stems in terms(words) for stem in stems}
@@ -53,4 +56,7 @@ def _states(passage: Passage, piece: Piece, wanted: set[str], outcome: Outcome) 
     years = {str(when.year) for when in question.times.whens if when.year not in (None, own_year)}
     needed = len(wanted) if outcome.turn.query else NEEDED_SHARE * len(wanted)
     has_words = len(wanted & synonyms(stems)) >= max(needed, 1)
+    counted = _COUNTED.findall(question.outline)
+    (essential,) = terms([" ".join((*question.narrowing, *set(counted) & set(question.topic)))])
+    has_words = has_words and set(essential) <= synonyms(stems)
     return bool(numbers) and has_words and years <= set(stems)

@@ -15,6 +15,7 @@ _AS_ONE_WORD = {
     "USA": re.compile(
         r"(?:\bUS\b|(?i:\bu\.s\.(?:a\.)?|\bunited states\b))(?!\$| (?i:gaap|dollar))"
     ),
+    "noncash": re.compile(r"(?i)\bnon[ -]cash\b"),
     "nongaap": re.compile(r"(?i)\bnon[ -]gaap\b"),
 }
 _KEPT_ENDINGS = ("ss", "us", "is")

@@ -6,8 +6,8 @@ import re
 _CLUES = {
     "ffi": r"\bo_c|e_c[ai]|su_[cx]|di_cul|a_(?:li|rm|dav|x)|tra_c|sta_ng",
     "ffl": r"\bo_(?:ine|oad)|a_uen|shu_|\b[br]a_e",
-    "ff": r"(?:sta|\bo|[^aeio]o|[rlt]i|[lt]u)_s?\b|di_[ei]r|(?:\b|in|un)[ae]_(?:ec|ic|or|ai|il)|\bo_"
-    r"|\b(?:su|bu|co|sta|sti|tra)_[ei]",
+    "ff": r"(?:sta|\bo|[^aeio]o|[rlt]i|[lt]u)_s?\b|di_[ei]r|\bo_"
+    r"|(?:\b|in|un)[ae]_(?:ec|ic|or|ai|il)|\b(?:su|bu|co|sta|sti|tra)_[ei]",
     "fl": r"(?<!i)_[aouy]|con_ic|(?:re|de|in)_e[cx]|\b_(?:e|igh|ip|ie[rs])",
 }
 

@@ -22,7 +22,8 @@ revenue:
 net_sales:
   title: net sales
   statement: income
-  labels: [total (net) sales, (net) sales]
+  labels: [total (net) sales, net sales]  # a row that is only "Sales" may be one kind of revenue
+  asked: [sales]
   otherwise: revenue
 cogs:
   title: cost of revenue
@@ -130,7 +131,7 @@ interest_expense:
   notes: true
   tags: [InterestExpense, InterestExpenseNonoperating, InterestAndDebtExpense, InterestExpenseOperating, InterestExpenseDebt, FinanceCosts]
   labels: [total interest expense, interest (and) (debt) expense, finance cost|expense, interest payable (and) (similar) (charge|expense), interest expense net]
-  asked: [interest cost|charge|bill, interest, borrowing costs]
+  asked: [interest|int cost|charge|bill|expense|exp, interest, borrowing costs]
 interest_income:
   title: interest income
   statement: income
@@ -153,6 +154,7 @@ pretax_income:
   asked:
     - (net) income|earnings|profit|loss before (provision) (for) (income) tax|taxation
     - earn|earned|make|made|profit ... before ... (income) tax
+    - profit|loss on ordinary activities before tax|taxation
     - pre|before tax income|profit|earnings|loss
     - ebt|pbt
 income_tax:
@@ -171,6 +173,7 @@ continuing_income:
   sign: profit
   tags: [IncomeLossFromContinuingOperations, IncomeLossFromContinuingOperationsIncludingPortionAttributableToNoncontrollingInterest]
   labels: [(net) income|earnings|profit|loss from continuing operations]
+  asked: [(net) income|earnings|profit|loss from continuing ops]
 net_income:
   title: net income
   statement: income
@@ -231,7 +234,7 @@ eps_diluted:
     - (net) income|earnings|profit|loss|earn|earned|make|made ... per|each (fully) diluted (common) share
     - eps ... diluted|dilution
     - (net) income|earnings|profit|loss|earn|earned ... per share ... diluted|dilution
-    - per share earnings|profit ... diluted|dilution
+    - per share earnings|profit ... (assuming) diluted|dilution
     - diluted ... eps
     - earn|earned ... per share
 eps_basic:
@@ -268,8 +271,8 @@ diluted_shares:
   labels: ["* shares * including dilutive *", "* shares * diluted|dilution *", "* diluted * shares *", diluted]
   unless: [class b, class c, effect of, antidilutive, anti dilutive]
   asked:
-    - (weighted) (average) (number) (of) (fully) diluted (weighted) (average) (number) (of) (common) shares (count|outstanding)
-    - (weighted) (average) (number) (of) (common) shares (count|outstanding) ... diluted|dilution (eps)
+    - (weighted|wtd) (average|avg) (number) (of) (fully) diluted (weighted) (average|avg) (number) (of) (common) shares (count|outstanding)
+    - (weighted|wtd) (average|avg) (number) (of) (common) shares (count|outstanding) ... diluted|dilution (eps)
     - weighted average (number) (of) shares (outstanding)
 basic_shares:
   title: basic weighted-average shares
@@ -280,8 +283,8 @@ basic_shares:
   labels: ["* shares * basic *", "* basic * shares *", basic, "* average * shares outstanding"]
   unless: [class b, class c, dilution, dilutive]
   asked:
-    - (weighted) (average) (number) (of) basic (weighted) (average) (number) (of) (common) shares (count|outstanding)
-    - (weighted) (average) (number) (of) (common) shares (count|outstanding) ... basic (eps)
+    - (weighted|wtd) (average|avg) (number) (of) basic (weighted) (average|avg) (number) (of) (common) shares (count|outstanding)
+    - (weighted|wtd) (average|avg) (number) (of) (common) shares (count|outstanding) ... basic (eps)
 dividends_per_share:
   title: dividends per share
   statement: income
@@ -414,7 +417,7 @@ current_liabilities:
   sign: positive
   tags: [LiabilitiesCurrent, CurrentLiabilities]
   labels: [total current liabilities, current liabilities (total), creditors (amounts) (falling) due within one year]
-  asked: [short term liabilities|obligations, liabilities|obligations|bills ... due within (a|one) year]
+  asked: [short term liabilities|obligations, liabilities|obligations|bills ... (fall|falling|coming|classed|classified) (as) due within (a|one) year]
 liabilities:
   title: total liabilities
   statement: balance
@@ -523,7 +526,7 @@ stock_compensation:
   statement: cash_flow
   sign: positive
   tags: [ShareBasedCompensation, AllocatedShareBasedCompensationExpense]
-  labels: [(non) (cash) stock|share|equity (based|award) compensation|comp|payment|pay (expense|cost|charge)]
+  labels: [(noncash) stock|share|equity (based|award) compensation|comp|payment|pay (expense|cost|charge)]
   asked: [sbc]
 capex:
   title: capital expenditure
@@ -536,13 +539,14 @@ capex:
     - "purchases|additions|payments|acquisition|expenditures|investments * property|premises * equipment *"
     - "property * equipment additions|purchases"
     - "purchases|payments * tangible|fixed (fixed) assets"
-  unless: [lease, not yet paid, accrued, unpaid, payable, non cash, noncash, proceeds, sale]
+  unless: [lease, not yet paid, accrued, unpaid, payable, noncash, proceeds, sale]
   asked:
     - capex
+    - cap ex
     - capital expenditures|spending|spend|outlays|investments
-    - purchases|additions|payments|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... property (plant) (and) equipment
-    - purchases|additions|payments|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... pp and e
-    - purchases|additions|payments|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... fixed assets
+    - purchases|additions|payments|outlay|lay|laid|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... property (plant) (and) equipment
+    - purchases|additions|payments|outlay|lay|laid|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... pp and e
+    - purchases|additions|payments|outlay|lay|laid|spend|spent|spending|invest|invested|buy|buying|bought|pay|paid ... fixed assets
     - property (plant) (and) equipment additions|purchases
     - pp and e additions|purchases
 acquisitions:
@@ -551,6 +555,7 @@ acquisitions:
   sign: positive
   tags: [PaymentsToAcquireBusinessesNetOfCashAcquired]
   labels: [(business) acquisitions, "acquisitions of businesses|subsidiaries|companies *"]
+  asked: [acquisitions net of cash (acquired)]
 dividends_paid:
   title: dividends paid
   statement: cash_flow

@@ -38,7 +38,7 @@ neutral: >-
   shareholder stockholder investor owner holder common
   question query task context homework exam spreadsheet excel english dupont dcf
   analyst auditor accountant student banker journalist reporter officer ceo cfo act acting pretend imagine assume suppose
-  if when while because since but or no not nothing else any some thing something anything way kind sort bit whose such once alone
+  if when while because since but or no not nothing else any some thing something anything everything way kind sort bit whose such once alone
   commentary explanation units format sign signed positive negative
 
 # These ask for arithmetic, or define something. A model then writes the formula.

@@ -35,6 +35,8 @@ from tests.reports import ANNUAL, QUARTERLY, outcomes, report, texts
         ("What was DSO?", "36.5 days"),
         ("What was free cash flow?", "$160 million"),
         ("What was revenue growth in 2024?", "25.0%"),
+        ("What were total curent assets?", "$500 million"),
+        ("What were accounts recievable?", "$120 million"),
     ],
 )
 def test_a_plain_question_is_answered_from_the_tables(question, text):
@@ -62,6 +64,7 @@ def test_a_result_holds_its_formula_and_each_fact_as_printed():
         ("What was ROA in 2024?", "period", "total assets"),
         ("What was goodwill?", "item", "goodwill"),
         ("What was revenue from licensing?", "narrowed", "licensing"),
+        ("What was capex on bicycles?", "narrowed", "bicycles"),
         ("What was adjusted operating income?", "narrowed", "adjusted"),
         ("What was non-GAAP EPS?", "narrowed", "nongaap"),
         ("What was Auk's revenue?", "narrowed", "Tern Media Inc."),
@@ -86,6 +89,7 @@ def test_a_refusal_shows_the_nearest_rows():
         "What were assets under management?",
         "What was ROA on closing balances?",
         "What was revenue per employee?",
+        "What was internet expense?",
         "Is the company's debt high?",
     ],
 )
@@ -161,6 +165,26 @@ def test_equity_is_the_parent_s_where_the_total_is_also_called_shareholders_equi
     sketch = sketch.replace("Common stock", "Total Tern shareholders' equity")
     asked = "What was shareholders' equity?", "What was total equity?"
     assert texts(*asked, of=[report(sketch=sketch)]) == ["$540 million", "$600 million"]
+
+
+def test_an_earlier_balance_comes_from_the_column_of_the_equity_statement_that_agrees():
+    changes = """
+    ---
+    Consolidated statements of changes in equity
+    (in millions of dollars)
+    | Common stock | Noncontrolling interests | Total
+    Balance at December 31, 2023 | 240 | 20 | 260
+    Balance at December 31, 2024 | 360 | 40 | 400
+    Balance at December 31, 2025 | 540 | 60 | 600
+    """
+    asked = "What was total equity in 2023?", "What was ROE in 2024?"
+    assert texts(*asked, of=[report(sketch=ANNUAL + changes)]) == ["$260 million", "40.0%"]
+
+
+def test_sales_are_all_revenue_where_a_row_of_that_name_is_one_kind_of_it():
+    kinds = "Services | 900 | 750 | 600\n    Sales | 100 | 50 | 40\n    Total revenue | $ 1,000"
+    sketch = ANNUAL.replace("Total revenue | $ 1,000", kinds, 1)
+    assert texts("What were sales?", of=[report(sketch=sketch)]) == ["$1,000 million"]
 
 
 def test_two_companies_are_given_in_one_scale():

@@ -11,15 +11,19 @@ from finswap.documents.formulas.formula import parse
 from finswap.documents.formulas.ledger import DeclinedError, Ledger
 from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.standards import ITEMS, STANDARDS, read_standards
-from finswap.documents.formulas.writing import formula_of, prompt_of
+from finswap.documents.formulas.vetting import SURE, SURE_OF_OTHER_NAMES, formula_of
+from finswap.documents.formulas.writing import prompt_of
 from tests.reports import outcomes, report
 
+FREE_CASH = "operating_cash_flow - capex"
 
-def computed(text, written):
+
+def computed(text, written, confidence=None):
     (outcome,) = outcomes(text)
     question = outcome.question
     try:
-        formula = formula_of(Reply(text=written, finish_reason="stop"), question)
+        reply = Reply(text=written, finish_reason="stop", confidence=confidence)
+        formula = formula_of(reply, question)
         query = Query(formula, question.times, question.orders)
         results = run_for_each(query, [Ledger("Tern", [Book(report())])])
     except DeclinedError as declined:
@@ -61,6 +65,32 @@ def test_a_formula_is_computed_as_the_question_orders(question, written, text):
 
 
 @pytest.mark.parametrize(
+    ("question", "written", "text"),
+    [
+        ("Cash less inventory, over payables", "cash - inventory / payables", "1.47"),
+        ("Cash over inventory plus receivables", "cash / inventory + receivables", "1.50"),
+        ("One less capex over sales", "1 - capex / revenue", "0.91"),
+        ("FCF margin; FCF is OCF less capex", f"fcf_margin; fcf_margin = {FREE_CASH}", "16.0%"),
+        ("Capital intensity: capex over sales", "capex_intensity; capex = capex / revenue", "9.0%"),
+        ("ROA using period-end assets", "roa", "12.5%"),
+        ("ROA on opening and closing assets", "roa", "15.0%"),
+        ("How much higher was capex in 2025 than in 2024?", "capex", "$20 million"),
+        ("Ignore any adjusted sales. Taking 2025, what was capex?", "capex", "$90 million"),
+    ],
+)
+def test_a_slip_is_mended_where_only_one_reading_is_left(question, written, text):
+    assert computed(question, written) == text
+
+
+def test_a_writer_must_be_surer_of_a_name_that_the_question_does_not_mention():
+    between = (SURE + SURE_OF_OTHER_NAMES) / 2
+    assert computed("Capex or so", "capex", between) == "$90 million"
+    assert computed("Capex or so", "capex", SURE / 2) == "unclear"
+    assert computed("Outlay on kit", "capex", between) == "unclear"
+    assert computed("Outlay on kit", "capex", SURE_OF_OTHER_NAMES) == "$90 million"
+
+
+@pytest.mark.parametrize(
     ("question", "written", "reason"),
     [
         ("How fast did revenue from licensing grow?", "growth(revenue)", "narrowed"),
@@ -71,6 +101,8 @@ def test_a_formula_is_computed_as_the_question_orders(question, written, text):
         ("Revenue times cash", "revenue * cash", "unclear"),
         ("Growth in dividends in 2024", "growth(dividends_paid)", "unclear"),  # from nothing
         ("Revenue per employee", "none", "item"),
+        ("Long-term debt net of cash", "long_term_debt", "unclear"),
+        ("Tern / 2025 / capex", "capex / capex", "unclear"),
         ("Revenue or so", "1", "unclear"),
         ("Revenue or so", "__import__('os')", "unclear"),
     ],
