@@ -121,6 +121,7 @@ def _printed(words: Sequence[str], labels: Mapping[Words, Term]) -> Iterator[Men
         for stop in range(first + 1, min(first + LABEL_WORDS, len(words)) + 1):
             said = tuple(words[first:stop])
             is_trimmed = essence(said[:1]) and essence(said[-1:])
+            is_trimmed = is_trimmed and not _leads_on(words[stop - 1 : stop + 1])
             if is_trimmed and (term := labels.get(essence(said))):
                 yield Mention(term, range(first, stop), len(said))
 
