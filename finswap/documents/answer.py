@@ -88,7 +88,7 @@ class Answer:
 
 
 def checked_question(question: object, previous: object = None) -> str:
-    """A follow-up is joined to `previous`. For it to edit a formula, give that to `ask`."""
+    """With `previous`, a follow-up is joined to it as text. `ask` has a `previous` of its own."""
     asked = checked_text("" if question is None else question, "The question").strip()
     if not asked:
         raise RequestError("The question is empty.")

@@ -14,7 +14,7 @@ from finswap.documents.formulas.words import KNOWN, PARTS, compile_pattern, spac
 
 Row = list[Fact]  # the facts of one printed row
 Choices = list[list[Fact]]  # in order of preference. Facts of one choice must agree
-SHORT_TITLE_WORDS = 8  # a longer title is a sentence, which may name anything
+SHORT_TITLE_WORDS = 8  # a longer title or heading is a sentence, which may name anything
 _PARTIAL = re.compile(  # the title of a table that is not of the whole company, or not as reported
     r"(?i)segment|pro forma|deferred tax|acqui|reclassif|hedg|derivativ|pension|benefit|lease"
     r"|equity.method|investee|guarantor|discontinued|held for sale|restate|guidance|outlook"
@@ -178,10 +178,15 @@ def _names(text: str) -> set[str]:
 
 
 def _context(fact: Fact) -> set[str]:
-    title = words_of(fact.table.title)
-    texts = fact.label, fact.column, *fact.headings
-    own = {word for text in texts for word in spellings(text)[-1]}
-    return own | set(title if len(title) <= SHORT_TITLE_WORDS else ())
+    headings = [spellings(heading)[-1] for heading in fact.headings]
+    if ("consolidated",) in headings:  # it is no part of the segment that was printed before it
+        headings = []
+    titles = [
+        words
+        for words in (words_of(fact.table.title), *headings)
+        if len(words) <= SHORT_TITLE_WORDS
+    ]
+    return set().union(spellings(fact.label)[-1], spellings(fact.column)[-1], *titles)
 
 
 def _by_standing(facts: Iterable[Fact]) -> Choices:

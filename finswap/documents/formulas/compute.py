@@ -16,11 +16,17 @@ from finswap.documents.formulas.formula import (
     Expression,
     Operation,
     Term,
-    walk,
 )
 from finswap.documents.formulas.ledger import DeclinedError, Ledger, Source
 from finswap.documents.formulas.periods import moved_back, short_name
-from finswap.documents.formulas.standards import DAYS, ITEMS, STANDARDS, Metric, title_of
+from finswap.documents.formulas.standards import (
+    DAYS,
+    ITEMS,
+    STANDARDS,
+    Metric,
+    is_balance,
+    title_of,
+)
 
 ATOM = max(PRECEDENCE.values()) + 1
 MAX_EXPONENT = 100
@@ -131,18 +137,6 @@ def _mean(parts: list[Quantity]) -> Quantity:
     return replace(total, value=value, formula=formula, working=working, precedence=ATOM)
 
 
-def is_balance(expression: Expression) -> bool:
-    """Whether it stands at a date, so that the one before it is the period's opening balance."""
-
-    def stands(term: Term) -> bool:
-        standard = None if term.printed else STANDARDS.get(term.name)
-        if isinstance(standard, Metric):
-            return bool(standard.expression and is_balance(standard.expression))
-        return bool(standard and standard.statement == "balance")
-
-    return all(stands(node) for node in walk(expression) if isinstance(node, Term))
-
-
 class Computer:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._steps = ledger, 0
@@ -160,8 +154,6 @@ class Computer:
                 return self._call(function, argument, scope)
             case Operation(sign, left, Call("optional", right)) if not self._has(right, scope):
                 return self.compute(left, scope)
-            case Operation("+", Call("optional", left), right) if not self._has(left, scope):
-                return self.compute(right, scope)
             case Operation(sign, left, right):
                 return combined(sign, self.compute(left, scope), self.compute(right, scope))
 
@@ -189,6 +181,12 @@ class Computer:
         unit = standard.unit if isinstance(standard, Metric) else None
         if unit and (quantity.money or quantity.shares):
             text = f"{quantity.formula} is an amount, which {title_of(term)} is not."
+            raise DeclinedError("unclear", text, quantity.sources)
+        ratio = standard and standard.expression
+        is_return = unit == "percent" and isinstance(ratio, Operation) and is_balance(ratio.right)
+        values = [source.value for source in quantity.sources]
+        if is_return and max(values, default=0) < 0:
+            text = f"{quantity.formula} is a loss over a deficit, which is no {title_of(term)}."
             raise DeclinedError("unclear", text, quantity.sources)
         return replace(quantity, kind=unit or quantity.kind)
 

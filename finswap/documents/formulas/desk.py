@@ -20,6 +20,7 @@ from finswap.documents.formulas.periods import as_when
 from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.result import Result
+from finswap.documents.formulas.standards import spelled_out
 from finswap.documents.formulas.vetting import formula_of
 from finswap.documents.search import Index
 
@@ -112,7 +113,9 @@ class Desk:
         if not (has_tables and (question.terms or question.seeks_figure)) or question.wants_prose:
             return outcome
         if question.is_plain and not always_write:
-            query = Query(Formula(question.terms), question.times, question.orders)
+            query = Query(
+                Formula((spelled_out(question.terms[0]),)), question.times, question.orders
+            )
             return self._answered(outcome, query)
         if write is None:
             return outcome

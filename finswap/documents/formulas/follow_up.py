@@ -5,11 +5,13 @@ from dataclasses import asdict, replace
 
 from finswap.documents.formulas.companies import FIRM
 from finswap.documents.formulas.formula import Call, Expression, Formula, Operation, Term, mapped
+from finswap.documents.formulas.mending import adds_back
 from finswap.documents.formulas.orders import Orders
 from finswap.documents.formulas.query import Query
 from finswap.documents.formulas.question import Question
-from finswap.documents.formulas.when import Times, When
+from finswap.documents.formulas.when import Times, When, by_time
 
+SHORT_WORDS = 6
 _LEADS = re.compile(r"\W*(?:and|now|then|(?:what|how) about|same|ok|also)\b")
 _FILLERS = {
     FIRM,
@@ -21,7 +23,7 @@ _SHARE_OF = re.compile(
     r"(?:(?:share|percent|percentage|%|proportion|fraction|multiple) of|divided by|relative to"
     r"|\bover) (?:\w+ )?A\b"
 )
-_LESS = re.compile(r"\b(?:minus|less|net of|excluding) (?:\w+ )?A\b")
+_LESS = re.compile(r"\b(?:minus|less|net of|excluding|without|before) (?:\w+ )?A\b")
 _PLUS = re.compile(r"\b(?:plus|add|including) (?:\w+ )?A\b")
 _FUNCTIONS = {
     "per_share": re.compile(r"\bper (?:diluted )?share"),
@@ -36,17 +38,19 @@ _FUNCTIONS = {
 def leans(question: Question) -> bool:
     """Whether it means nothing, or something else, without the question before it."""
     outline = question.outline
-    if question.wants_prose or len(question.terms) > 1:
+    if question.wants_prose or question.hints_at_prose or len(question.terms) > 1:
+        return False
+    if question.unknown and len(outline.split()) > SHORT_WORDS:
         return False
     if question.terms:
         before = outline.partition("A")[0].split()
         has_no_subject = _SHARE_OF.search(outline) or _LESS.search(outline) or _PLUS.search(outline)
-        is_short = len(before) <= 5 and not {"what", "which"} & set(before[:1])
+        is_short = len(before) <= SHORT_WORDS and not {"what", "which"} & set(before[:1])
         return bool(
             _LEADS.match(outline) or (has_no_subject and (is_short or _POINTS_BACK.search(outline)))
         )
-    if question.unknown:
-        return bool(_LEADS.match(outline)) and len(outline.split()) <= 5
+    if question.unknown or question.narrowing:
+        return bool(_LEADS.match(outline))
     has_function = any(cue.search(outline) for cue in _FUNCTIONS.values())
     has_edit = question.times.whens or question.orders != Orders() or FIRM in outline
     return has_function or bool(has_edit and _FILLERS.issuperset(re.findall("[a-z]+", outline)))
@@ -81,14 +85,14 @@ def _formula(last: Formula, question: Question) -> Formula:
             )
             return replace(last, asked=(Operation("/", part, term),))
         if _LESS.search(outline) or _PLUS.search(outline):
-            sign = "-" if _LESS.search(outline) else "+"
+            sign = "+" if _PLUS.search(outline) or adds_back(asked, term, outline) else "-"
             return replace(last, asked=(Operation(sign, asked, term),))
-        is_part = term.printed and (subject.narrowed or re.search(r"\b(?:in|from) A", outline))
-        if is_part:
+        is_placed = subject.narrowed or re.search(r"\b(?:in|from) A", outline)
+        if term.printed and (is_placed or question.names_part):
             term = replace(subject, narrowed=tuple(term.name.split()))
         asked = _swapped(asked, subject, term) if _swaps(asked, term) else term
-    elif question.unknown:
-        asked = _swapped(asked, subject, replace(subject, narrowed=question.unknown))
+    elif words := question.narrowing + question.unknown:
+        asked = _swapped(asked, subject, replace(subject, narrowed=words))
     function = next((name for name, cue in _FUNCTIONS.items() if cue.search(outline)), None)
     if function is None and "X" in outline and re.search(r"\b(?:vs|versus|against)\b", outline):
         function = "change"
@@ -112,7 +116,10 @@ def _inner(expression: Expression) -> Expression:
 
 
 def _times(last: Times, question: Question) -> Times:
-    """A new period moves the whole of a comparison, and keeps its length unless it says another."""
+    """A new period keeps the last one's length, and moves the whole of a comparison.
+
+    After "growth from 2022 to 2024", "And 2023?" is from 2021 to 2023.
+    """
     whens, latest = question.times.whens, last.all[-1]
     compares = any(
         _FUNCTIONS[name].search(question.outline) for name in ("growth", "change", "cagr")
@@ -127,7 +134,7 @@ def _times(last: Times, question: Question) -> Times:
         and not question.terms
         and re.search(r"\b(?:from|since|with|to) [XY]", question.outline)
     ):
-        return Times((named[0], latest))
+        return Times(tuple(sorted((named[0], latest), key=by_time)))
     new = named[0]
     back_months = new.back_months - latest.back_months + 12 * ((latest.year or 0) - (new.year or 0))
     is_alike = (new.quarter, new.months) == (latest.quarter, latest.months)

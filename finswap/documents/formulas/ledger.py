@@ -101,7 +101,7 @@ class Ledger:
             return DeclinedError("period", f"{text} It is given for {listed}.", others)
         if not term.narrowed:
             near = [(book, fact) for book in self.books for fact in book.nearest(title_of(term))]
-            text = f"No table in {files} has a row for {title_of(term)}."
+            text = f"No row for {title_of(term)} was found in the tables of {files}."
             return DeclinedError("item", text, _as_sources(near))
         whole = Term(term.name, term.printed)
         near = [(book, facts[0]) for book in self.books for facts in book.choices(whole)[:1]]

@@ -12,19 +12,32 @@ _ON_CLOSING = re.compile(
     rf"\b(?:on|using|use|with|by) (?:\w+ )?(?:(?:ending|closing|{_END}) (?:A|balance)|A at {_END})"
 )
 _AVERAGED = re.compile(r"(?<!not )(?<!than )(?<!of )\b(?:average|avg|mean|opening|beginning)\b")
+_EXCLUDING = re.compile(r"\b(?:excluding|without|before) (?:\w+ )?A\b")
 _COMPARED = re.compile(r"\b(?:than|chang|differ|increas|decreas)")
 
 
 def mended(formula: Formula, question: Question) -> Formula:
     definitions = {name: _bracketed(body) for name, body in formula.definitions.items()}
     formula = _rightly_named(Formula(tuple(map(_bracketed, formula.asked)), definitions))
-    outline, asked = question.outline, formula.asked
-    if len(question.times.whens) > 1 and not _spans_periods(formula):
+    outline, times, asked = question.outline, question.times, formula.asked
+    match asked:
+        case [Operation("-", profit, cost)] if adds_back(profit, cost, outline):
+            asked = (Operation("+", profit, cost),)
+        case [Call("earlier", both)] if len(times.whens) > 1 and times.listed:
+            asked = (Call("each", both),)
+    if (len(times.whens) > 1 or (times.years or 0) > 1) and not _spans_periods(formula):
         function = "change" if _COMPARED.search(outline) else "each"
         asked = tuple(Call(function, part) for part in asked)
     elif _ON_CLOSING.search(outline) and not _AVERAGED.search(outline):
         asked = tuple(Call("closing", part) if isinstance(part, Term) else part for part in asked)
     return replace(formula, asked=asked)
+
+
+def adds_back(profit: Expression, cost: Expression, outline: str) -> bool:
+    """A profit "excluding" a cost is the larger for it."""
+    items = [ITEMS.get(part.name) for part in (profit, cost) if isinstance(part, Term)]
+    signs = [item.sign for item in items if item]
+    return signs in (["profit", "positive"], ["profit", "tax"]) and bool(_EXCLUDING.search(outline))
 
 
 def _bracketed(expression: Expression) -> Expression:
@@ -43,7 +56,10 @@ def _bracketed(expression: Expression) -> Expression:
 
 
 def _rightly_named(formula: Formula) -> Formula:
-    """A ratio that is defined as an amount was meant for its numerator, and the other way round."""
+    """`fcf_margin; fcf_margin = operating_cash_flow - capex` defines the margin's numerator.
+
+    And `capex_intensity; capex = capex / revenue` defines the ratio.
+    """
     ratio = formula.asked[0]
     if len(formula.definitions) != 1 or not isinstance(ratio, Term):
         return formula

@@ -111,7 +111,7 @@ def _leads_on(pair: Sequence[str]) -> bool:
 def _matches(phrase: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     """Overlapping ones too."""
     at = 0
-    while match := phrase.search(text, at):
+    while at < len(text) and (match := phrase.search(text, at)):
         yield match
         at = match.start() + 1
 
@@ -120,9 +120,9 @@ def _printed(words: Sequence[str], labels: Mapping[Words, Term]) -> Iterator[Men
     for first in range(len(words)):
         for stop in range(first + 1, min(first + LABEL_WORDS, len(words)) + 1):
             said = tuple(words[first:stop])
-            is_trimmed = essence(said[:1]) and essence(said[-1:])
-            is_trimmed = is_trimmed and not _leads_on(words[stop - 1 : stop + 1])
-            if is_trimmed and (term := labels.get(essence(said))):
+            is_trimmed = essence(said[:1]) and essence(said[-1:]) and said[-2:] != ("and", "net")
+            is_whole = is_trimmed and not _leads_on(words[stop - 1 : stop + 1])
+            if is_whole and (term := labels.get(essence(said))):
                 yield Mention(term, range(first, stop), len(said))
 
 

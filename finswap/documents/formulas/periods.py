@@ -8,7 +8,8 @@ from finswap.documents.facts.fact import Period
 from finswap.documents.formulas.when import When
 
 NEAR_DAYS = 7  # a year of 52 or 53 weeks ends within this of a month's end
-_LENGTHS = {3: "quarter", 6: "six months", 9: "nine months", 12: "year"}
+FAR_DAYS = 45  # a quarter of 12 or 16 weeks ends within this of where three months would
+_LENGTHS = {1: "month", 3: "quarter", 6: "six months", 9: "nine months", 12: "year"}
 _TO_DATE = {6: "half", 9: "three quarters"}  # which 36 weeks are too
 
 
@@ -17,9 +18,11 @@ def _quarter(period: Period) -> int | None:
 
 
 def ends_alike(one: Period, other: Period) -> bool:
-    if _quarter(one) and _quarter(other):
-        return (one.year, _quarter(one)) == (other.year, _quarter(other))
-    return bool(one.end and other.end and abs((one.end - other.end).days) <= NEAR_DAYS)
+    days = abs((one.end - other.end).days) if one.end and other.end else None
+    if _quarter(one) and _quarter(other):  # but the year to December is not the year to June
+        is_named_alike = (one.year, _quarter(one)) == (other.year, _quarter(other))
+        return is_named_alike and (days is None or days <= FAR_DAYS)
+    return days is not None and days <= NEAR_DAYS
 
 
 def moved_back(period: Period, months: int) -> Period:
@@ -44,6 +47,8 @@ def readings(when: When, own: Period, held: Collection[Period]) -> list[Period]:
         meant = [Period(when.year or own.year, when.quarter, when.months or 3)]
     elif when.to_date:
         meant = [Period(when.year or own.year, own.quarter, 3 * (own.quarter or 4))]
+    elif when.months == 12 and not when.year:  # the last whole year
+        meant = [Period(own.year if own.quarter in (4, None) else own.year - 1, 4, 12)]
     elif when.months:
         quarter = own.quarter if when.months == 3 else when.months // 3 or None
         meant = [Period(when.year or own.year, quarter, when.months)]
@@ -100,7 +105,7 @@ def long_name(period: Period) -> str:
     length = _LENGTHS.get(period.months, f"{period.months} months")
     if not period.months:
         return day or f"the end of {short_name(period)}"
-    if period.months == 12 and period.quarter in (4, None):
+    if period.months == 12 and (period.quarter == 4 or not day):
         name = f"fiscal {period.year}"
     elif period.months == 3 and period.quarter:
         name = f"Q{period.quarter} {period.year}"

@@ -8,7 +8,7 @@ from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.mentions import Mention, Names, Token, find_mentions, tokens_of
 from finswap.documents.formulas.narrowing import Narrowing
 from finswap.documents.formulas.orders import Orders, read_orders
-from finswap.documents.formulas.standards import STANDARDS, Metric, is_trend
+from finswap.documents.formulas.standards import STANDARDS, Metric, is_balance, is_trend
 from finswap.documents.formulas.when import EARLIER, LATEST, Times, read_times
 from finswap.documents.formulas.words import KNOWN, PARTS, PLAIN, PROSE, respelled, words_of
 
@@ -20,6 +20,7 @@ _SEEKS_FIGURE = re.compile(
     r"\bhow (?:much|many|large|big|high|long)\b|\b[XY]\b"
     r"|\b(?:rate|number|ratio|amount|count|percent|percentage|total|average|score|price|size)\b"
 )
+_FLOW = re.compile(r"\b(?:did|does|do) (?:[\w']+ ){1,2}(?:pay|spend|generate|take on|make|earn)\b")
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|does|did|has|have)\b")
 _WANTS_PROSE = re.compile(
     r"(?i)(?:please |briefly )?(?:why|who|explain|describe|summari[sz]e|discuss"
@@ -37,6 +38,7 @@ class Question:
     topic: tuple[str, ...]  # its words that are in no list, as written
     unknown: tuple[str, ...]  # those that are no part of a term either, and may narrow it
     narrowing: tuple[str, ...]  # those that no answer may ignore
+    names_part: bool  # one of its terms is a segment, a region or a product
     has_more: bool  # than its terms and periods, such as arithmetic
 
     @property
@@ -57,9 +59,16 @@ class Question:
         return bool(asks and not self.wants_prose and not _YES_OR_NO.match(self.outline))
 
     @property
+    def wants_flow(self) -> bool:
+        """As "How much debt did it pay?" does, which no balance answers."""
+        return bool(_FLOW.search(self.outline))
+
+    @property
     def is_plain(self) -> bool:
         """It names one thing, and says nothing else that could matter."""
-        if len(self.terms) != 1 or self.has_more or self.numbers:
+        if len(self.terms) != 1 or self.has_more or self.numbers or self.times.years:
+            return False
+        if self.wants_flow and is_balance(self.terms[0]):
             return False
         return self.seeks_figure and (len(self.times.whens) < 2 or is_trend(self.terms[0]))
 
@@ -94,8 +103,13 @@ def _read(text: str, times: Times, orders: Orders, names: Names, trends: bool) -
         topic=tuple(dict.fromkeys(token.written.lower() for token in topic)),
         unknown=tuple(tokens[n].written for n in narrowing.unknown if n not in narrowed),
         narrowing=tuple(dict.fromkeys(tokens[number].written for number in sorted(of_all))),
+        names_part=any(_core(mention.term) in names.parts for mention in mentions),
         has_more=bool(others or (is_metric and rest & _CLOSING)),
     )
+
+
+def _core(term: Term) -> tuple[str, ...]:
+    return tuple(word for word in term.name.split() if word not in KNOWN | PARTS)
 
 
 def _without_modifiers(mentions: list[Mention], tokens: Sequence[Token]) -> list[Mention]:

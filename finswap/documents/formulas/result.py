@@ -81,6 +81,9 @@ def result_of(
     if is_change and unit == "percent":
         text = text.replace("%", " percentage points")
     subject, when = _subject(expression, sources), _when(expression, scope, sources)
+    lengths = {source.fact.period.months for source in sources}
+    if unit in ("percent", "ratio") and 0 in lengths and 0 < max(lengths) < 12:
+        when += ", not annualised"
     formula, working, periods = quantity.formula, quantity.working, tuple(scope.periods)
     return Result(
         value, unit, text, formula, working, sources, subject, periods, when, ledger.company

@@ -13,6 +13,7 @@ from finswap.documents.search import Index, synonyms, terms
 CANDIDATES = 25  # passages
 NEEDED_SHARE = 2 / 3  # of a question's own words, where no formula was written
 _COUNTED = re.compile(r"\bhow many (\w+)")
+_MOVE = re.compile(r"\b(?:in|de)creased (?:by )?\S+(?: [mb]illion)?")  # is not the figure itself
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
 
 
@@ -36,7 +37,7 @@ def _words(outcome: Outcome) -> list[str]:
     """What the sentence must speak of."""
     if query := outcome.turn.query:
         titles = words_of(" ".join(map(title_of, query.formula.terms)))
-        return [word for word in titles if word not in KNOWN | PARTS]
+        return [word for word in titles if word not in PLAIN | ARITHMETIC | PARTS]
     said = [word for word in words_of(outcome.question.sketch) if len(word) > 1]
     ordinary = [word for word in said if word not in PLAIN | ARITHMETIC]  # "a one-off charge"
     return [word for word in said if word not in KNOWN] or ordinary
@@ -45,7 +46,7 @@ def _words(outcome: Outcome) -> list[str]:
 def _states(passage: Passage, piece: Piece, wanted: set[str], outcome: Outcome) -> bool:
     """A table's row is no sentence: had it fitted a line item, a formula would have used it."""
     question, document = outcome.question, passage.document
-    numbers = [*find_numbers(_DATE.sub("", piece.text))]
+    numbers = [*find_numbers(_MOVE.sub("", _DATE.sub("", piece.text)))]
     if question.terms:
         numbers = [n for n in numbers if (n.currency or n.percent) and not piece.table]
     elif "how many" in question.outline:

@@ -1,6 +1,7 @@
 """The standard line items and metrics, read from `data/items.yaml` and `data/metrics.yaml`."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from engine.core.errors import SettingsError
 from finswap.documents.facts.fact import Statement
-from finswap.documents.formulas.formula import Call, Expression, Term, parse, walk
+from finswap.documents.formulas.formula import Call, Expression, Term, mapped, parse, walk
 from finswap.documents.formulas.words import compile_pattern, data_file, words_of
 
 DAYS = "days"  # in a formula: the length of the period
@@ -93,6 +94,8 @@ def read_standards(items: dict[str, Any], metrics: dict[str, Any]) -> dict[str, 
     """Metrics come first, so that of two equal phrases, "gross margin" means the percentage."""
     standards: dict[str, Item | Metric] = {**_validated(Metric, "metrics.yaml", metrics)}
     standards |= _validated(Item, "items.yaml", items)
+    if both := sorted(items.keys() & metrics.keys()):
+        raise SettingsError(f"'{both[0]}' is in both items.yaml and metrics.yaml.")
 
     def check(name: str, within: tuple[str, ...]) -> None:
         if name in within:
@@ -123,6 +126,24 @@ ITEMS = {name: item for name, item in STANDARDS.items() if isinstance(item, Item
 def is_trend(term: Term) -> bool:
     """Such as revenue growth, which a model writes as `growth(revenue)`."""
     return not term.printed and isinstance(STANDARDS[term.name].expression, Call)
+
+
+def spelled_out(term: Term) -> Expression:
+    """A trend as its formula, so that a follow-up can put another item in it."""
+    formula = STANDARDS[term.name].expression if is_trend(term) else None
+    return mapped(formula, lambda item: replace(item, narrowed=term.narrowed)) if formula else term
+
+
+def is_balance(expression: Expression) -> bool:
+    """Whether it stands at a date, so that the one before it is the period's opening balance."""
+
+    def stands(term: Term) -> bool:
+        standard = None if term.printed else STANDARDS.get(term.name)
+        if isinstance(standard, Metric):
+            return bool(standard.expression and is_balance(standard.expression))
+        return bool(standard and standard.statement == "balance")
+
+    return all(stands(node) for node in walk(expression) if isinstance(node, Term))
 
 
 def title_of(term: Term) -> str:

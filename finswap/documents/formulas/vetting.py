@@ -8,7 +8,7 @@ from finswap.documents.formulas.formula import NONE, Formula, Operation, Term, p
 from finswap.documents.formulas.ledger import DeclinedError
 from finswap.documents.formulas.mending import mended
 from finswap.documents.formulas.question import Question
-from finswap.documents.formulas.standards import title_of
+from finswap.documents.formulas.standards import is_balance, title_of
 from finswap.documents.formulas.words import PARTS, plain, words_of
 from finswap.documents.formulas.writing import meanings
 
@@ -41,6 +41,9 @@ def _refuse_guesses(formula: Formula, question: Question, confidence: float | No
     """A grammar forces a formula out of a model that has not understood."""
     if _JOINED.search(question.outline) and _is_first_of_several(formula, question):
         raise DeclinedError("unclear", f"The formula leaves out a line item. {_ADVICE}")
+    if question.wants_flow and isinstance(first := formula.asked[0], Term) and is_balance(first):
+        text = f"That asks what was paid or earned, and {title_of(first)} is a balance."
+        raise DeclinedError("unclear", f"{text} {_ADVICE}")
     used, mentioned = ({term.name for term in one.terms} for one in (formula, question))
     needed = SURE if used == mentioned else SURE_OF_OTHER_NAMES
     parts = (node for part in formula.asked for node in walk(part))

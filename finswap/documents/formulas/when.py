@@ -52,6 +52,7 @@ _PART = re.compile(
 _JOIN = re.compile(r"(?i)(?:[ ,(-]|['’]s|of|in|for|the|that|end(?:ed|ing)|on|to(?= \d\d? )|its)*")
 _LIST = re.compile(r"(?i) ?(?:,|,? and|vs\.?|versus) ?")
 _YEARS = re.compile(rf"(?i)\b({_COUNT})[ -](?:year|yr)s?\b")
+_ANNUAL = re.compile(r"(?i)\bannual (?!report|filing)")
 _YEAR_OVER_YEAR = re.compile(r"(?i)\byear[ -](?:over|on)[ -]year\b|\by/?o/?y\b")
 _QUARTER_OVER_QUARTER = re.compile(r"(?i)\bquarter[ -](?:over|on)[ -]quarter|\bqoq\b|\bsequential")
 
@@ -164,7 +165,7 @@ def _completed(whens: list[When]) -> list[When]:
     """Each takes what it lacks from the others: "In Q2 2025 against 2024", "In 2025, for Q2"."""
     anchored = [when for when in whens if when.year or when.month]
     loose = [when for when in whens if not when.anchored]
-    main = max(anchored or loose or [When()], key=_order)
+    main = max(anchored or loose or [When()], key=by_time)
     if len(set(loose)) == 1:
         main = main.merged(loose[0]) or main
     completed = []
@@ -185,7 +186,7 @@ def _completed(whens: list[When]) -> list[When]:
     return completed
 
 
-def _order(when: When) -> tuple[int, bool]:
+def by_time(when: When) -> tuple[int, bool]:
     month = when.month or 3 * (when.quarter or 4)
     return 12 * (when.year or 9999) + month - when.back_months, bool(when.months)
 
@@ -194,7 +195,7 @@ def read_times(text: str) -> tuple[Times, str]:
     """The periods, and the text with `LATEST` or `EARLIER` in the place of each."""
     found = _found(text)
     named = _completed([when for when, _, _ in found])
-    whens = sorted(set(named), key=_order)
+    whens = sorted(set(named), key=by_time)
     counted = _YEARS.search(text)
     years = _count(counted[1]) if counted else None
     gaps = [text[one[2] : other[1]] for one, other in pairwise(found)]
@@ -213,4 +214,6 @@ def read_times(text: str) -> tuple[Times, str]:
             whens = [replace(latest, months=3, back_months=3), replace(latest, months=3)]
         elif _YEAR_OVER_YEAR.search(text):
             whens = [replace(latest, back_months=latest.back_months + 12), latest]
+        elif not whens and _ANNUAL.search(text):
+            whens = [When(months=12)]
     return Times(tuple(whens), listed, years), text

@@ -8,6 +8,8 @@ from typing import Any
 
 import yaml
 
+from engine.core.errors import SettingsError
+
 GAP_WORDS = 7
 _WORD = re.compile(r"[^\W_]+|&")
 _SPELLINGS = {"&": "and", "amortisation": "amortization", "taxes": "tax", "losses": "loss"}
@@ -23,7 +25,10 @@ _KEPT_ENDINGS = ("ss", "us", "is")
 
 def data_file(name: str) -> Any:
     text = files("finswap.documents.formulas").joinpath("data", name).read_text(encoding="utf-8")
-    return yaml.load(text, yaml.CSafeLoader)
+    try:
+        return yaml.load(text, yaml.CSafeLoader)
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{name} is not valid YAML: {error}") from None
 
 
 @lru_cache(20_000)

@@ -309,6 +309,9 @@ short_term_investments:
   statement: balance
   tags: [ShortTermInvestments, MarketableSecuritiesCurrent, AvailableForSaleSecuritiesDebtSecuritiesCurrent, OtherShortTermInvestments]
   labels: [short term (and) (other) investments, (current|short) (term) marketable securities (current), current investments]
+  not_asked: [(current|short) (term) marketable securities (current)]  # a filing may print both rows
+  asked: [current|short (term) marketable securities]
+  vague: [marketable securities]
   not_under: &not_current [non current, noncurrent, long term]
 receivables:
   title: accounts receivable
@@ -391,7 +394,7 @@ short_term_debt:
   title: short-term debt
   statement: balance
   tags: [DebtCurrent, ShortTermBorrowings, CommercialPaper, NotesAndLoansPayable]
-  labels: ["short term debt|borrowings *", debt maturing|due within one year, loans|notes and notes|loans payable, commercial paper (and) (other) (short) (term) (debt|borrowings), current debt|borrowings]
+  labels: ["short term debt|borrowings *", debt maturing|due within one year, loans|notes and notes|loans payable, commercial paper (and) (other) (short) (term) (debt|borrowings), current (liabilities) debt|borrowings]
   asked: [short term debt|borrowings]
 current_long_term_debt:
   title: current portion of long-term debt
@@ -589,13 +592,14 @@ debt_issued:
   sign: positive
   tags: [ProceedsFromIssuanceOfLongTermDebt, ProceedsFromIssuanceOfDebt]
   labels: [proceeds from (issuance) (of) (long) (term) debt|borrowings (net), issuances of (long) (term) debt, new borrowings]
-  asked: [debt issued|issuance]
+  asked: [debt issued|issuance, debt ... take|took on, debt ... issue|raise|raised]
 debt_repaid:
   title: repayments of debt
   statement: cash_flow
   sign: positive
   tags: [RepaymentsOfLongTermDebt, RepaymentsOfDebt]
   labels: [repayments|payments of (long) (term) debt|borrowings, debt repayments|repaid]
+  asked: [much debt ... pay|repay (off|down|back)]
 interest_paid:
   title: interest paid
   statement: cash_flow
@@ -603,7 +607,7 @@ interest_paid:
   notes: true
   tags: [InterestPaidNet, InterestPaid]
   labels: [(cash) interest paid|payments, "cash paid * for interest (on) (debt)"]
-  asked: [cash paid for interest, cash interest]
+  asked: [cash paid for interest, cash interest, much interest ... pay]
 taxes_paid:
   title: income taxes paid
   statement: cash_flow
@@ -611,4 +615,4 @@ taxes_paid:
   notes: true
   tags: [IncomeTaxesPaidNet, IncomeTaxesPaid]
   labels: [(cash) (income) taxes paid|payments (net), "cash paid * for (income) taxes (net)"]
-  asked: [cash paid for (income) taxes, cash taxes]
+  asked: [cash paid for (income) taxes, cash taxes, much (income) tax ... pay]

@@ -48,7 +48,7 @@ operating_cash_flow_ratio: {title: operating cash flow ratio, unit: ratio, formu
 # Leverage
 total_debt:
   title: total debt
-  formula: optional(short_term_debt) + optional(current_long_term_debt) + long_term_debt
+  formula: long_term_debt + optional(short_term_debt) + optional(current_long_term_debt)
   asked: [(gross) debt|borrowings]
 net_debt: {title: net debt, formula: total_debt - cash}
 debt_to_equity: {title: debt to equity, unit: ratio, formula: total_debt / equity, asked: [(total) debt to equity ratio, d / e (ratio), gearing (ratio)]}

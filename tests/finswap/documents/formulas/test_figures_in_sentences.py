@@ -16,6 +16,7 @@ SENTENCE = "The company had 1,200 employees."
         ("Goodwill was $45 million at the end of the year.", "What was goodwill in 2019?", False),
         ("Goodwill is tested each year.", "What was goodwill?", False),
         ("Revenue from licensing was $9 million.", "What was revenue from licensing?", True),
+        ("Revenue from licensing increased $9 million.", "What was revenue from licensing?", False),
         ("Revenue from shipping was $9 million.", "What was revenue from licensing?", False),
     ],
 )

@@ -33,6 +33,7 @@ from tests.reports import ANNUAL, QUARTERLY, outcomes, report, texts
         ("What was the current ratio?", "2.00"),
         ("What was ROA?", "15.0%"),
         ("What was DSO?", "36.5 days"),
+        ("What was total debt?", "$350 million"),  # all of it long-term
         ("What was free cash flow?", "$160 million"),
         ("What was revenue growth in 2024?", "25.0%"),
         ("What were total curent assets?", "$500 million"),
@@ -62,6 +63,7 @@ def test_a_result_holds_its_formula_and_each_fact_as_printed():
         ("What was revenue in Q3 2025?", "period", "Q3 2025"),
         ("What is revenue next year?", "period", "fiscal 2026"),
         ("What was ROA in 2024?", "period", "total assets"),
+        ("Revenue for the year ended June 30, 2024", "period", "the year ended June 30, 2024"),
         ("What was goodwill?", "item", "goodwill"),
         ("What was revenue from licensing?", "narrowed", "licensing"),
         ("What was capex on bicycles?", "narrowed", "bicycles"),
@@ -90,6 +92,8 @@ def test_a_refusal_shows_the_nearest_rows():
         "What was ROA on closing balances?",
         "What was revenue per employee?",
         "What was internet expense?",
+        "How much cash did Tern generate?",
+        "What was capex for the past three years?",
         "Is the company's debt high?",
     ],
 )
@@ -126,6 +130,48 @@ def test_a_follow_up_edits_the_last_formula():
         "Why was that?": None,
     }
     assert texts(*answers) == [*answers.values()]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [
+        ("What was revenue in 2023?", "Compared to 2025?", "$360 million"),
+        ("What was revenue in 2025?", "Compared to 2023?", "$360 million"),
+        ("What was revenue growth?", "And operating income in 2024?", "33.3%"),
+        ("What was operating income?", "And Europe?", "narrowed"),  # it has only revenue
+        ("What was operating income?", "And excluding R&D?", "$350 million"),
+        ("What was operating income?", "Less capex?", "$160 million"),
+        ("What was revenue?", "And Auk?", "narrowed"),
+        ("What was revenue?", "And inventory policy?", None),
+        ("What was revenue?", "And what do they say about revenue recognition?", None),
+        ("What was revenue?", "Now show me revenue and net income", None),
+    ],
+)
+def test_a_follow_up_means_what_a_person_would(first, second, text):
+    assert texts(first, second)[1] == text
+
+
+def test_the_annual_figure_is_the_last_whole_year_s_beside_a_later_quarter():
+    both = [report(year=2024), report(sketch=QUARTERLY)]
+    assert texts("What was annual revenue?", of=both) == ["$1,000 million"]
+
+
+def test_a_loss_over_a_deficit_is_no_return():
+    sketch = """
+        Income statement
+        | 2025 | 2024
+        Revenue | 100 | 90
+        Net loss | (20) | (10)
+        ---
+        Balance sheet
+        | 2025 | 2024
+        Total assets | 50 | 40
+        Total shareholders' deficit | (60) | (40)
+    """
+    assert texts("What was ROE?", "What was ROA?", of=[report(sketch=sketch)]) == [
+        "unclear",
+        "-44.4%",
+    ]
 
 
 def test_each_company_has_its_own_figures_and_an_open_question_is_asked_back():

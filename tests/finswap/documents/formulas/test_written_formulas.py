@@ -72,6 +72,9 @@ def test_a_formula_is_computed_as_the_question_orders(question, written, text):
         ("One less capex over sales", "1 - capex / revenue", "0.91"),
         ("FCF margin; FCF is OCF less capex", f"fcf_margin; fcf_margin = {FREE_CASH}", "16.0%"),
         ("Capital intensity: capex over sales", "capex_intensity; capex = capex / revenue", "9.0%"),
+        ("Operating income excluding R&D", "operating_income - research", "$350 million"),
+        ("Capex in 2024 and 2025", "earlier(capex)", "$90 million; $70 million"),
+        ("Capex for the past two years", "capex", "$90 million; $70 million"),
         ("ROA using period-end assets", "roa", "12.5%"),
         ("ROA on opening and closing assets", "roa", "15.0%"),
         ("How much higher was capex in 2025 than in 2024?", "capex", "$20 million"),
@@ -102,6 +105,7 @@ def test_a_writer_must_be_surer_of_a_name_that_the_question_does_not_mention():
         ("Growth in dividends in 2024", "growth(dividends_paid)", "unclear"),  # from nothing
         ("Revenue per employee", "none", "item"),
         ("Long-term debt net of cash", "long_term_debt", "unclear"),
+        ("How much did Tern spend on inventory?", "inventory", "unclear"),
         ("Tern / 2025 / capex", "capex / capex", "unclear"),
         ("Revenue or so", "1", "unclear"),
         ("Revenue or so", "__import__('os')", "unclear"),
