@@ -81,6 +81,7 @@ def make_reciter(folder, pieces, then="<|im_end|>", template=CHATML):
         embeddings[:, 0] = 1
         for place, token in enumerate(ids[:-1], 1):
             embeddings[token] = torch.eye(64)[place]
+        model.lm_head.weight[ids[-1], : len(ids)] = 5  # its choice when a grammar bars the piece
         for place, token in enumerate(ids):
             model.lm_head.weight[token, place] = 10
     model.save_pretrained(folder)

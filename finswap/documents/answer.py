@@ -35,6 +35,7 @@ __all__ = [
 
 MAX_QUESTION_CHARACTERS = 2000
 NO_MODEL = "No model ran."
+FROM_SENTENCES = "No table gave this figure, so a model read the text. Check it against the quote."
 ONLY_FORMULAS = "This model only writes formulas. Name no model, or one that reads passages."
 
 
@@ -154,6 +155,8 @@ def _answers(
         turn, documents = replace(outcome.turn, question=whole), outcome.documents
         if outcome.receipt:
             notices = (f"{outcome.receipt.model} ran first, and no formula gave the answer.",)
+        if stating:
+            notices += (FROM_SENTENCES,)
     ranked = [*dict.fromkeys([*stating, *index.search(whole, 5 * PASSAGES, documents)])]
     with closing(read_passages(service, index, whole, ranked, model, options)) as replies:
         for reply, passages in replies:

@@ -27,6 +27,7 @@ _VOCABULARY = {
     for text in (one.title, *one.asked)
     for word in words_of(text)
 }
+_JOBS = {"analyst", "associate", "manager", "auditor", "accountant"}
 _TOKEN = re.compile(r"\d+(?:\.\d+)?%?(?!\w)|[^\W_]+|\S")
 _SILENT = re.compile(r"""[,"“”'‘’()%$_*\[\]]|(?<=\w)-(?=\w)|(?<=['’])s|\.(?=\w)""")
 
@@ -98,7 +99,7 @@ def _standard(words: Sequence[str], vague: bool, trends: bool) -> Iterator[Menti
                 first, count = text.count(" ", 0, match.start()), match[0].count(" ")
                 while count and _leads_on(words[first + count - 1 : first + count + 1]):
                     count -= 1
-                if count and NEUTRAL.issuperset(gaps):
+                if count and NEUTRAL.issuperset(gaps) and "not" not in gaps:
                     tokens = range(first, first + count)
                     yield Mention(Term(name), tokens, count - len(gaps), vague)
 
@@ -147,7 +148,13 @@ def find_mentions(
         is_cash = [words[n] for n in mention.tokens] == ["cash"]
         return has_flow and is_cash and before in ("much", "in", "the", "net", "total", "firm")
 
-    return sorted((m for m in mentions if not is_only_money(m)), key=lambda m: m.tokens[0])
+    def is_a_job(mention: Mention) -> bool:
+        """As in "You are an equity research analyst"."""
+        after = [word for word in words[mention.tokens[-1] + 1 :][:2] if word != "research"]
+        return bool(after) and after[0] in _JOBS
+
+    meant = (m for m in mentions if not (is_only_money(m) or is_a_job(m)))
+    return sorted(meant, key=lambda m: m.tokens[0])
 
 
 def _preference(mention: Mention) -> tuple[int, bool, int]:

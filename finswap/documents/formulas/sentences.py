@@ -14,6 +14,7 @@ CANDIDATES = 25  # passages
 NEEDED_SHARE = 2 / 3  # of a question's own words, where no formula was written
 _COUNTED = re.compile(r"\bhow many (\w+)")
 _MOVE = re.compile(r"\b(?:in|de)creased (?:by )?\S+(?: [mb]illion)?")  # is not the figure itself
+SPARE_WORDS = 2  # that may stand among those of a line item
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
 
 
@@ -56,7 +57,9 @@ def _states(passage: Passage, piece: Piece, wanted: set[str], outcome: Outcome) 
     own_year = document.filing.period and document.filing.period.year
     years = {str(when.year) for when in question.times.whens if when.year not in (None, own_year)}
     needed = len(wanted) if outcome.turn.query else NEEDED_SHARE * len(wanted)
-    has_words = len(wanted & synonyms(stems)) >= max(needed, 1)
+    reach = len(wanted) + SPARE_WORDS if outcome.turn.query else len(stems)
+    runs = (stems[at : at + reach] for at in range(max(1, len(stems) - reach + 1)))
+    has_words = any(len(wanted & synonyms(run)) >= max(needed, 1) for run in runs)
     counted = _COUNTED.findall(question.outline)
     (essential,) = terms([" ".join((*question.narrowing, *set(counted) & set(question.topic)))])
     has_words = has_words and set(essential) <= synonyms(stems)

@@ -23,7 +23,7 @@ def formula_of(reply: Reply, question: Question) -> Formula:
     if reply.finish_reason != "stop":
         raise DeclinedError("unclear", f"The model did not finish its formula. {_ADVICE}")
     if reply.text.strip() == NONE:
-        words = question.narrowing or question.unknown
+        words = [*dict.fromkeys(question.narrowing or question.unknown)]
         about = (
             f" “{' '.join(words)}” matches no row, and names no file's company." if words else ""
         )
@@ -73,4 +73,6 @@ def _narrowed(term: Term, formula: Formula, question: Question) -> Term:
     mentioned = [other.narrowed for other in question.terms if other.name == term.name]
     words = min(mentioned, key=len, default=question.narrowing)
     left_out = [word for word in words if plain(word) not in placed and plain(word) not in PARTS]
-    return replace(term, narrowed=(*term.narrowed, *left_out))
+    own = words_of(title_of(replace(term, narrowed=())))  # `revenue[revenues]` is no part of it
+    written = [word for word in term.narrowed if plain(word) not in own]
+    return replace(term, narrowed=(*written, *left_out))

@@ -131,7 +131,7 @@ interest_expense:
   notes: true
   tags: [InterestExpense, InterestExpenseNonoperating, InterestAndDebtExpense, InterestExpenseOperating, InterestExpenseDebt, FinanceCosts]
   labels: [total interest expense, interest (and) (debt) expense, finance cost|expense, interest payable (and) (similar) (charge|expense), interest expense net]
-  asked: [interest|int cost|charge|bill|expense|exp, interest, borrowing costs]
+  asked: [interest|int (.) cost|charge|bill|expense|exp, interest, borrowing costs]
 interest_income:
   title: interest income
   statement: income

@@ -92,6 +92,7 @@ def test_a_refusal_shows_the_nearest_rows():
         "What was ROA on closing balances?",
         "What was revenue per employee?",
         "What was internet expense?",
+        "What were dividends paid, not per share?",
         "How much cash did Tern generate?",
         "What was capex for the past three years?",
         "Is the company's debt high?",

@@ -38,6 +38,11 @@ def test_the_prompt_has_the_question_and_its_candidates_but_no_figure():
     assert prompt_of(outcome.question) == prompt
 
 
+def test_the_asker_s_job_is_no_candidate():
+    (outcome,) = outcomes("You are an equity research analyst. What was capex?")
+    assert prompt_of(outcome.question).endswith(" [capex]")
+
+
 @pytest.mark.parametrize(
     ("question", "written", "text"),
     [
@@ -75,6 +80,7 @@ def test_a_formula_is_computed_as_the_question_orders(question, written, text):
         ("Operating income excluding R&D", "operating_income - research", "$350 million"),
         ("Capex in 2024 and 2025", "earlier(capex)", "$90 million; $70 million"),
         ("Capex for the past two years", "capex", "$90 million; $70 million"),
+        ("Kindly inform me of revenues", "revenue[revenues]", "$1,000 million"),
         ("ROA using period-end assets", "roa", "12.5%"),
         ("ROA on opening and closing assets", "roa", "15.0%"),
         ("How much higher was capex in 2025 than in 2024?", "capex", "$20 million"),
