@@ -28,7 +28,7 @@ from finswap.documents.answer import ask
 from finswap.documents.read.reading import read_document
 from finswap.documents.search import Index
 
-# How the file names start of a third of the companies. No rule was made with these in view.
+# How the file names start of a third of the companies. docs/figures.md says how unseen they are.
 HELD_OUT = tuple("ACTIVISION AMCOR BOEING ba- COSTCO hubs- MICROSOFT unp- wfc-".split())
 GROUPS = ("development", "held out")
 TIMED_QUESTIONS, TIMED_PAGES = 12, 150
@@ -47,7 +47,9 @@ def index_of(path):
 def service_in(precision):
     machine = Machine.detect()
     machine = replace(machine, precision=precision or machine.precision)
-    return InferenceEngine(machine).service(read_catalog(args.catalog))
+    service = InferenceEngine(machine).service(read_catalog(args.catalog))
+    service.start(lambda entry: None)  # or a question for the passages waits for a default model
+    return service
 
 
 def answer_to(question, path, model=None, precision=None):

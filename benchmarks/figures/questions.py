@@ -74,7 +74,11 @@ def _value(node: ast.expr, span: Span, key: AnswerKey) -> float:
         case ast.Call(ast.Name("abs"), [operand]):
             return abs(_value(operand, span, key))
         case ast.BinOp(left, sign, right):
-            return _OPERATORS[type(sign)](_value(left, span, key), _value(right, span, key))
+            values = _value(left, span, key), _value(right, span, key)
+            is_growth = isinstance(sign, ast.Div) and ast.unparse(right).endswith("_0")
+            if is_growth and values[1] < 0:
+                raise LookupError("growth from a loss has no agreed sign")
+            return _OPERATORS[type(sign)](*values)
         case ast.Name(name):
             asked = span._replace(year=span.year - name.endswith("_0"))
             if (value := key.value(name.removesuffix("_0"), asked)) is not None:

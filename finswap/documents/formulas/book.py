@@ -113,10 +113,10 @@ class Book:
         return choices + _tagged(item, notes) + _labelled(item, rows)
 
     def _earlier_balances(self, stated: list[Fact]) -> list[Fact]:
-        """From the column or row of the equity statement that agrees with the balance sheet."""
+        """From another statement's column or row that agrees with the balance sheet."""
         series: dict[tuple[int, str], list[Fact]] = defaultdict(list)
         for fact in (fact for row in self._primary for fact in row):
-            if fact.table.statement == "equity" and not fact.period.months:
+            if fact.table.statement in ("equity", "cash_flow") and not fact.period.months:
                 is_dated = any(map(str.isdigit, fact.label))  # "Balance at 31 March 2024"
                 name = fact.column if fact.column or is_dated else fact.label
                 series[fact.table.number, name].append(fact)
@@ -211,6 +211,9 @@ def _labelled(item: Item, rows: list[Row]) -> Choices:
     for row in rows:
         if (number := rank(item, row[0].label, row[0].headings)) is not None:
             choices[number] += [fact for fact in row if not fact.column and has_unit(item, fact)]
+    if item.sign == "profit" and item.unit == "money":
+        # The common shareholders' part is after preferred dividends.
+        return [[f for f in facts if "common" not in f.label.lower()] or facts for facts in choices]
     return choices
 
 

@@ -137,7 +137,9 @@ class _Parser:
         return replace(self._term(name), narrowed=tuple(narrowing.rstrip("]").split()))
 
 
-def grammar(names: Iterable[str], numbers: Iterable[str], words: Iterable[str]) -> str:
+def grammar(
+    names: Iterable[str], numbers: Iterable[str], words: Iterable[str], ways_out: Iterable[str]
+) -> str:
     """In Lark's syntax. It allows these numbers alone, so no figure can be made up.
 
     The `words` may narrow a name, as in `revenue[cloud services]`.
@@ -148,7 +150,7 @@ def grammar(names: Iterable[str], numbers: Iterable[str], words: Iterable[str]) 
 
     word = choice(words)
     narrowing = f'("[" ({word}) (" " ({word})){{0,3}} "]")?' if word else ""
-    return f"""start: " "? ("{PROSE}" | "{NONE}" | sum (", " sum)* ("; " name " = " sum)*)
+    return f"""start: " "? ({choice(ways_out)} | sum (", " sum)* ("; " name " = " sum)*)
 sum: operand ((" + " | " - " | " * " | " / " | " ^ ") operand)*
 operand: name {narrowing} | number | function? "(" sum ")"
 function: {choice(WRITTEN)}

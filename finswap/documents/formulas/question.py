@@ -59,6 +59,12 @@ class Question:
         return bool(asks and not self.wants_prose and not _YES_OR_NO.match(self.outline))
 
     @property
+    def orders_a_figure(self) -> bool:
+        """As "in millions" or "in percent" does, which the sketch no longer shows."""
+        has_orders = self.terms and self.orders != Orders()
+        return bool(has_orders and self.seeks_figure and not self.hints_at_prose)
+
+    @property
     def wants_flow(self) -> bool:
         """As "How much debt did it pay?" does, which no balance answers."""
         return bool(_FLOW.search(self.outline))

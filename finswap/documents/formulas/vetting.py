@@ -13,8 +13,9 @@ from finswap.documents.formulas.words import PARTS, plain, words_of
 from finswap.documents.formulas.writing import meanings
 
 # The confidence that a writer needs: if it used just the names that were mentioned, and if not.
-SURE, SURE_OF_OTHER_NAMES = 0.3, 0.5
+SURE, SURE_OF_OTHER_NAMES = 0.55, 0.6
 _ADVICE = "Try a shorter question that names the line items and the period."
+_HOW_MUCH_MORE = re.compile(r"\bhow much (?:more|less|higher|lower|larger|bigger|smaller)\b")
 _JOINED = re.compile(r"^[^A]*A,? (?:net of|less|minus|plus|divided by) (?:its |the )?A\b")
 
 
@@ -41,14 +42,17 @@ def _refuse_guesses(formula: Formula, question: Question, confidence: float | No
     """A grammar forces a formula out of a model that has not understood."""
     if _JOINED.search(question.outline) and _is_first_of_several(formula, question):
         raise DeclinedError("unclear", f"The formula leaves out a line item. {_ADVICE}")
-    if question.wants_flow and isinstance(first := formula.asked[0], Term) and is_balance(first):
+    first = formula.asked[0]
+    if question.wants_flow and isinstance(first, Term) and is_balance(first):
         text = f"That asks what was paid or earned, and {title_of(first)} is a balance."
         raise DeclinedError("unclear", f"{text} {_ADVICE}")
     used, mentioned = ({term.name for term in one.terms} for one in (formula, question))
     needed = SURE if used == mentioned else SURE_OF_OTHER_NAMES
     parts = (node for part in formula.asked for node in walk(part))
     is_idle = any(isinstance(node, Operation) and node.left == node.right for node in parts)
-    if is_idle or (confidence is not None and confidence < needed):
+    is_misread = _HOW_MUCH_MORE.search(question.outline) and question.orders.form == "amount"
+    is_misread = is_misread and isinstance(first, Operation) and first.sign == "/"
+    if is_idle or is_misread or (confidence is not None and confidence < needed):
         raise DeclinedError("unclear", f"The model is not sure which figure is meant. {_ADVICE}")
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from engine.core.inputs import Options
 from engine.core.request import Reply
 from engine.service import Service
-from finswap.documents.formulas.formula import Term, grammar
+from finswap.documents.formulas.formula import NONE, PROSE, Term, grammar
 from finswap.documents.formulas.question import Question
 from finswap.documents.formulas.standards import STANDARDS, is_trend
 
@@ -47,13 +47,14 @@ def write(service: Service, model: str, asked: Options, question: Question) -> G
     """Greedy, whatever the options `asked`. A base must not stand in for a missing adapter."""
     prompt = service.catalog.find(model).prompt
     is_trained = prompt.format == "raw" or (prompt.system and not prompt.history)
+    ways_out = [NONE] if question.orders_a_figure else [PROSE, NONE]
     options = Options(
         max_new_tokens=MAX_TOKENS,
         temperature=0.0,
         seed=asked.seed,
         system=None if is_trained else SYSTEM,
         require_adapter=True,
-        grammar=grammar(meanings(question), question.numbers, question.topic),
+        grammar=grammar(meanings(question), question.numbers, question.topic, ways_out),
     )
     with closing(service.stream(prompt_of(question), model, options)) as replies:
         yield from replies

@@ -413,7 +413,7 @@ long_term_debt:
     - noncurrent debt|borrowings
     - non current debt|borrowings
   not_under: [current liabilities]
-  asked: [lt debt, non current long term debt, noncurrent long term debt, long term debt ... excluding ... current (portion|maturities)]
+  asked: [lt debt (noncurrent), long term debt noncurrent, non current long term debt, noncurrent long term debt, long term debt ... excluding ... current (portion|maturities)]
 current_liabilities:
   title: current liabilities
   statement: balance
@@ -529,7 +529,7 @@ stock_compensation:
   statement: cash_flow
   sign: positive
   tags: [ShareBasedCompensation, AllocatedShareBasedCompensationExpense]
-  labels: [(noncash) stock|share|equity (based|award) compensation|comp|payment|pay (expense|cost|charge)]
+  labels: [(noncash) stock|share|equity (based|award) compensation|comp|payment|pay (expense|cost|charge), stock|share based plans expense|cost]
   asked: [sbc]
 capex:
   title: capital expenditure

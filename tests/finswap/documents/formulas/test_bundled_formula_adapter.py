@@ -28,6 +28,7 @@ def test_it_writes_formulas_and_takes_its_ways_out(cache, tmp_path):
     rig, index = Rig(catalog, cache, memory_bytes=4 * 10**9), Index([report()])
     answers = {
         "By what percent did R&D grow from 2024 to 2025?": "25.0%",
+        "In percentage terms, how did the bottom line move between 2024 and 2025?": "25.0%",
         "What share of operating cash flow went on dividends?": "24.0%",
         "How much did Tern spend on new equipment in 2024?": "$70 million",
         "What was ROA? Define it as operating income over average total assets.": "25.0%",

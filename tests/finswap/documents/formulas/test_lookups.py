@@ -228,6 +228,21 @@ def test_an_earlier_balance_comes_from_the_column_of_the_equity_statement_that_a
     assert texts(*asked, of=[report(sketch=ANNUAL + changes)]) == ["$260 million", "40.0%"]
 
 
+def test_net_income_is_before_preferred_dividends():
+    common = (
+        "Net income attributable to common shareholders | 140 | 110 | (50)\n    Earnings (loss)"
+    )
+    sketch = ANNUAL.replace("Earnings (loss)", common)
+    assert texts("What was net income?", of=[report(sketch=sketch)]) == ["$150 million"]
+
+
+def test_an_earlier_cash_balance_comes_from_the_cash_flow_statement():
+    financing = "Net cash used in financing activities | (60) | (30) | 0"
+    closing = "Cash and cash equivalents at end of year | 300 | 200 | 100"
+    sketch = ANNUAL.replace(financing, f"{financing}\n    {closing}")
+    assert texts("What was cash in 2023?", of=[report(sketch=sketch)]) == ["$100 million"]
+
+
 def test_sales_are_all_revenue_where_a_row_of_that_name_is_one_kind_of_it():
     kinds = "Services | 900 | 750 | 600\n    Sales | 100 | 50 | 40\n    Total revenue | $ 1,000"
     sketch = ANNUAL.replace("Total revenue | $ 1,000", kinds, 1)

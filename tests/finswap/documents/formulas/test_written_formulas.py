@@ -112,6 +112,7 @@ def test_a_writer_must_be_surer_of_a_name_that_the_question_does_not_mention():
         ("Revenue per employee", "none", "item"),
         ("Long-term debt net of cash", "long_term_debt", "unclear"),
         ("How much did Tern spend on inventory?", "inventory", "unclear"),
+        ("How much higher was cash than capex, in dollars?", "cash / capex", "unclear"),
         ("Tern / 2025 / capex", "capex / capex", "unclear"),
         ("Revenue or so", "1", "unclear"),
         ("Revenue or so", "__import__('os')", "unclear"),
