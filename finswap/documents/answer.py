@@ -139,7 +139,6 @@ def _answers(
     turn = Turn(whole)
     stating: list[Passage] = []
     notices: tuple[str, ...] = ()
-    documents = desk.named(question) or desk.named(whole) or index.documents
     reads_passages = model is None or can_answer(service.catalog.find(model))
     if model is None or (model == writer and not reads_passages):
         write = partial(writing.write, service, writer, options) if writer else None
@@ -157,6 +156,8 @@ def _answers(
             notices = (f"{outcome.receipt.model} ran first, and no formula gave the answer.",)
         if stating:
             notices += (FROM_SENTENCES,)
+    else:
+        documents = desk.named(question) or desk.named(whole) or index.documents
     ranked = [*dict.fromkeys([*stating, *index.search(whole, 5 * PASSAGES, documents)])]
     with closing(read_passages(service, index, whole, ranked, model, options)) as replies:
         for reply, passages in replies:

@@ -10,7 +10,7 @@ from finswap.documents.facts.fact import Fact
 from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.labels import Words, essence, has_unit, rank, row_term, spellings
 from finswap.documents.formulas.standards import ITEMS, Item
-from finswap.documents.formulas.words import KNOWN, PARTS, compile_pattern, spaced, words_of
+from finswap.documents.formulas.words import PARTS, compile_pattern, name_in, spaced, words_of
 
 Row = list[Fact]  # the facts of one printed row
 Choices = list[list[Fact]]  # in order of preference. Facts of one choice must agree
@@ -37,7 +37,7 @@ class Book:
         labels: dict[Words, Term] = {}
         for row in (*self.rows, *self._primary):  # a statement's rows have the last word
             first, forms = row[0], [*map(essence, spellings(row[0].label))]
-            if not set(forms[0]) <= KNOWN | PARTS and not forms[0][0].isdigit():
+            if name_in(forms[0]) and not forms[0][0].isdigit():
                 term = self._standard(first) or row_term(forms[0])
                 labels |= dict.fromkeys(forms, term)
         return labels
@@ -52,7 +52,7 @@ class Book:
                 names |= {*first.headings[-1:], *(fact.column for fact in row)}
             elif any(rank(ITEMS["revenue"], text) is not None for text in (total, *first.headings)):
                 names.add(first.label)
-        cores = (tuple(w for w in spellings(name)[0] if w not in KNOWN | PARTS) for name in names)
+        cores = (name_in(spellings(name)[0]) for name in names)
         return set(filter(None, cores))
 
     def choices(self, term: Term) -> Choices:
@@ -174,7 +174,7 @@ def _wanted(term: Term) -> set[str]:
 
 
 def _names(text: str) -> set[str]:
-    return set(words_of(text)) - KNOWN - PARTS
+    return set(name_in(words_of(text)))
 
 
 def _context(fact: Fact) -> set[str]:

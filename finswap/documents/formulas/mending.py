@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finswap.documents.formulas.formula import Call, Expression, Formula, Operation, Term, walk
 from finswap.documents.formulas.question import Question
-from finswap.documents.formulas.standards import ITEMS, STANDARDS
+from finswap.documents.formulas.standards import ITEMS, standard_formula
 
 _END = r"(?:period|year|quarter)[ -]end"
 _ON_CLOSING = re.compile(
@@ -64,16 +64,12 @@ def _rightly_named(formula: Formula) -> Formula:
     if len(formula.definitions) != 1 or not isinstance(ratio, Term):
         return formula
     ((name, body),) = formula.definitions.items()
-    match _standard_formula(ratio), body:
+    match standard_formula(ratio), body:
         case Operation("/", Term() as top, _), Operation("/", a, b) if name == top:
             name = ratio if _are_amounts(top, a, b) and a == top else name
         case Operation("/", Term() as top, _), _ if name == ratio and _are_amounts(top, body):
-            name = top if body in (top, _standard_formula(top)) else name
+            name = top if body in (top, standard_formula(top)) else name
     return replace(formula, definitions={name: body})
-
-
-def _standard_formula(term: Term) -> Expression | None:
-    return None if term.printed else STANDARDS[term.name].expression
 
 
 def _are_amounts(*expressions: Expression) -> bool:
@@ -86,7 +82,7 @@ def _is_amount(expression: Expression | None) -> bool:
         case Term(name, printed=False) if name in ITEMS:
             return ITEMS[name].unit != "per_share"
         case Term():
-            return _is_amount(_standard_formula(expression))
+            return _is_amount(standard_formula(expression))
         case Call("average" | "change" | "earlier" | "total" | "optional", argument):
             return _is_amount(argument)
         case Operation("+" | "-", left, right):
@@ -97,6 +93,6 @@ def _is_amount(expression: Expression | None) -> bool:
 def _spans_periods(formula: Formula) -> bool:
     parts = [*formula.asked, *formula.definitions.values()]
     undefined = (term for term in formula.terms if term not in formula.definitions)
-    parts += filter(None, map(_standard_formula, undefined))
+    parts += filter(None, map(standard_formula, undefined))
     calls = (node for part in parts for node in walk(part) if isinstance(node, Call))
     return any(call.function not in ("margin", "per_share", "optional") for call in calls)

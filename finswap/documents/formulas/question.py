@@ -10,7 +10,15 @@ from finswap.documents.formulas.narrowing import Narrowing
 from finswap.documents.formulas.orders import Orders, read_orders
 from finswap.documents.formulas.standards import STANDARDS, Metric, is_balance, is_trend
 from finswap.documents.formulas.when import EARLIER, LATEST, Times, read_times
-from finswap.documents.formulas.words import KNOWN, PARTS, PLAIN, PROSE, respelled, words_of
+from finswap.documents.formulas.words import (
+    KNOWN,
+    PARTS,
+    PLAIN,
+    PROSE,
+    name_in,
+    respelled,
+    words_of,
+)
 
 _SIGNS = frozenset("+-*/=^÷×")
 _BETWEEN = {"from", "in", "for", "of", "the", "its"}
@@ -109,13 +117,9 @@ def _read(text: str, times: Times, orders: Orders, names: Names, trends: bool) -
         topic=tuple(dict.fromkeys(token.written.lower() for token in topic)),
         unknown=tuple(tokens[n].written for n in narrowing.unknown if n not in narrowed),
         narrowing=tuple(dict.fromkeys(tokens[number].written for number in sorted(of_all))),
-        names_part=any(_core(mention.term) in names.parts for mention in mentions),
+        names_part=any(name_in(m.term.name.split()) in names.parts for m in mentions),
         has_more=bool(others or (is_metric and rest & _CLOSING)),
     )
-
-
-def _core(term: Term) -> tuple[str, ...]:
-    return tuple(word for word in term.name.split() if word not in KNOWN | PARTS)
 
 
 def _without_modifiers(mentions: list[Mention], tokens: Sequence[Token]) -> list[Mention]:

@@ -123,15 +123,20 @@ STANDARDS = read_standards(data_file("items.yaml"), data_file("metrics.yaml"))
 ITEMS = {name: item for name, item in STANDARDS.items() if isinstance(item, Item)}
 
 
+def standard_formula(term: Term) -> Expression | None:
+    return None if term.printed else STANDARDS[term.name].expression
+
+
 def is_trend(term: Term) -> bool:
     """Such as revenue growth, which a model writes as `growth(revenue)`."""
-    return not term.printed and isinstance(STANDARDS[term.name].expression, Call)
+    return isinstance(standard_formula(term), Call)
 
 
 def spelled_out(term: Term) -> Expression:
     """A trend as its formula, so that a follow-up can put another item in it."""
-    formula = STANDARDS[term.name].expression if is_trend(term) else None
-    return mapped(formula, lambda item: replace(item, narrowed=term.narrowed)) if formula else term
+    if not isinstance(formula := standard_formula(term), Call):
+        return term
+    return mapped(formula, lambda item: replace(item, narrowed=term.narrowed))
 
 
 def is_balance(expression: Expression) -> bool:

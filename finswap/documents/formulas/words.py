@@ -82,3 +82,8 @@ PARTS, NARROWING = _LISTS["parts"], _LISTS["narrowing"]
 PLAIN = _LISTS["plain"]
 NEUTRAL = PLAIN | _LISTS["neutral"] - ARITHMETIC
 KNOWN = NEUTRAL | ARITHMETIC | PROSE
+
+
+def name_in(words: Sequence[str]) -> tuple[str, ...]:
+    """The words that may name something: "americas" in "the Americas segment"."""
+    return tuple(word for word in words if word not in KNOWN and word not in PARTS)
