@@ -57,6 +57,10 @@ class QuotaError(FinSwapError):
     """ZeroGPU would not lend a GPU, or a server is too busy."""
 
 
+class TokenExpiredError(QuotaError):
+    """ZeroGPU no longer accepts this request's token. A new request brings a new one."""
+
+
 @contextmanager
 def exit_on_refusal() -> Iterator[None]:
     """For commands: a sentence and a failing status, in place of a traceback."""

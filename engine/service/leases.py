@@ -7,7 +7,13 @@ from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from engine.core.errors import FinSwapError, GenerationError, QuantizationError, QuotaError
+from engine.core.errors import (
+    FinSwapError,
+    GenerationError,
+    QuantizationError,
+    QuotaError,
+    TokenExpiredError,
+)
 from engine.core.pump import merged
 from engine.core.request import CLOSING_SECONDS, LOADING, PROVING, Event, Request, Row, Run
 from engine.core.staged import StagedAdapter, StagedBase
@@ -120,6 +126,11 @@ def _explain(error: Exception) -> FinSwapError:
     title = str(getattr(error, "title", ""))
     said = re.sub(r"<[^>]*>", "", str(getattr(error, "message", type(error).__name__)))
     said = said.strip().rstrip(".")
+    if "Expired" in said:
+        return TokenExpiredError(
+            "This request's ZeroGPU token expired while it waited, and the wait cost no quota. "
+            "Send the request again: it gets a new token."
+        )
     if "No GPU was available" in said:
         return QuotaError("No GPU is free just now. Try again in a minute; signing in helps.")
     if "quota" in title or "credits" in title:

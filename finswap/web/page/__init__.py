@@ -13,7 +13,14 @@ from finswap.web.page.compare import add_compare_tab
 from finswap.web.page.documents import add_documents_tab
 from finswap.web.page.models import add_models_tab
 
-_HERE = Path(__file__).parent
+
+def _static(pattern: str) -> str:
+    """The matching files as one text. What all tabs share, `page.*`, comes first."""
+    files = (Path(__file__).parent / "static").glob(pattern)
+    in_order = sorted(files, key=lambda file: (file.stem != "page", file.name))
+    return "\n".join(file.read_text(encoding="utf-8") for file in in_order)
+
+
 LOOK: dict[str, Any] = {
     # Fonts that are already on the visitor's device, so that the page calls no other host.
     "theme": gr.themes.Base(
@@ -23,8 +30,8 @@ LOOK: dict[str, Any] = {
         font=["system-ui", "Segoe UI", "Roboto", "sans-serif"],
         font_mono=["ui-monospace", "Consolas", "monospace"],
     ),
-    "css": (_HERE / "page.css").read_text(encoding="utf-8"),
-    "head": f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>",
+    "css": _static("*.css"),
+    "head": f"<script>{_static('*.js')}</script>",
     "footer_links": ["api"],
     "run_history": False,
 }

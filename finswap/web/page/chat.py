@@ -27,7 +27,7 @@ class ChatTab:
         with gr.Row(elem_id="chat-layout"):
             with gr.Column(scale=1, min_width=340, elem_id="side"):
                 with gr.Column(elem_id="picker"):
-                    self._picker = ModelPicker(service, blocks)
+                    self.picker = ModelPicker(service, blocks)
                 with gr.Column(elem_id="tools"):
                     self._settings = add_settings(service.catalog.presets)
                     self._add_saved_chats()
@@ -63,7 +63,7 @@ class ChatTab:
         self._new = gr.Button("New chat", elem_id="new-chat")
 
     def _wire(self, blocks: gr.Blocks) -> None:
-        stored, chat, box, model = self._stored, self._chat, self._box, self._picker.model
+        stored, chat, box, model = self._stored, self._chat, self._box, self.picker.model
         outputs = [stored, chat, box, self._new, self._saved]
         inputs = [stored, model, *self._settings]
         runs: list[Any] = [
@@ -119,7 +119,7 @@ class ChatTab:
         """`box` holds any change to make to the message box."""
         chat.turns.append(Turn(role="user", text=text))
         options = as_options(*settings)
-        if (entry := self._picker.entry(model)) and entry.prompt.single_turn:
+        if (entry := self.picker.entry(model)) and entry.prompt.single_turn:
             options["system"] = None  # a style meant for chat would undo a task adapter's prompt
         earlier, shown = chat.stored(), self._messages(chat)
         once = self._controls(True, **box)
@@ -160,5 +160,5 @@ class ChatTab:
         return [message(turn, index) for index, turn in enumerate(conversation.turns)]
 
     def _examples(self, model: str | None) -> Any:
-        entry = self._picker.entry(model)
+        entry = self.picker.entry(model)
         return gr.update(examples=[{"text": text} for text in (entry.examples if entry else ())])
