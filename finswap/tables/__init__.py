@@ -12,14 +12,14 @@ from finswap.tables.workbook import Workbook
 __all__ = ["Lines", "Table", "read_table"]
 
 
-def read_table(path: Path, column: str | None = None) -> Table:
+def read_table(path: Path, column: str | None = None, sheet: str | None = None) -> Table:
     """`column`, where the caller has named one, helps to find the header."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise RequestError(f"'{path.name}' is over the limit of 20 MB.")
         data, suffix = path.read_bytes(), path.suffix.lower()
         if suffix == ".xlsx" or data.startswith(b"PK\3\4"):
-            return Workbook(path.with_suffix(".xlsx").name, data, column)
+            return Workbook(path.with_suffix(".xlsx").name, data, column, sheet)
         text = decode_text(data)
         if "\0" in text:
             raise UnicodeError("binary data")

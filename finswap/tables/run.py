@@ -23,6 +23,8 @@ class TableRun:
     def __init__(self, table: Table, column: str | None, entry: Entry) -> None:
         self.table, self.entry = table, entry
         self.inputs = table.inputs(column)
+        self.column = table.header[table.find(column)]
+        self.notices = list(table.notices)
         self.answers: dict[int, tuple[str, str]] = {}  # by row: the reply and its status
         if all(name in table.header for name in (REPLY, MODEL, STATUS)):
             places = [table.header.index(name) for name in (REPLY, MODEL, STATUS)]

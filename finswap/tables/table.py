@@ -46,6 +46,9 @@ class Table(ABC):
     def __init__(self, name: str, header: Sequence[str], rows: Mapping[int, Sequence[str]]) -> None:
         """`rows` is keyed by each row's place in the file. Blank rows are left out."""
         self.name, self.header = name, list(header)
+        self.sheets: list[str] = []  # of a workbook, those that hold data
+        self.sheet: str | None = None  # the one that was read
+        self.notices: list[str] = []  # what was guessed, in plain sentences
         self.rows = {n: row for n, row in rows.items() if any(cell.strip() for cell in row)}
         check_rows(name, len(self.rows))
         if not self.rows:

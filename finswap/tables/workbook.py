@@ -16,10 +16,12 @@ MAX_CELLS = 5_000_000
 
 
 class Workbook(Table):
-    def __init__(self, name: str, data: bytes, column: str | None) -> None:
+    def __init__(
+        self, name: str, data: bytes, column: str | None, sheet: str | None = None
+    ) -> None:
         try:
             self._book = _load(name, data)
-            self._sheet: Any = self._book.active
+            self._sheet: Any = self._book[sheet] if sheet else self._book.active
             self._width = self._sheet.max_column
             used = [key[0] for key, cell in self._sheet._cells.items() if cell.value is not None]
         except RequestError:
@@ -38,6 +40,8 @@ class Workbook(Table):
             self._top, grid = 0, [["input"], *grid]
         rows = dict(enumerate(grid[self._top + 1 :], self._top + 1))
         super().__init__(name, grid[self._top], rows)
+        self.sheets = [one.title for one in self._book.worksheets if one._cells]
+        self.sheet = self._sheet.title
 
     def save(self, path: Path, results: Results) -> None:
         places = self.result_places(self._width)
