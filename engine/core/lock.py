@@ -1,18 +1,32 @@
-"""The engine's lock: first come, first served, and safe to hold across a `yield`."""
+"""A first-come, first-served lock, and the renewal of locks in a forked worker."""
 
 import os
 import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Protocol
+
+
+class Renewable(Protocol):
+    def renew(self) -> None:
+        """Start afresh, with nobody holding or waiting."""
+
+
+def renew_after_fork(lock: Renewable) -> None:
+    """Renew it now, and in each forked worker, where the threads that used it do not exist."""
+    lock.renew()
+    _LOCKS.add(lock)
 
 
 class FairLock:
     """Any thread may release it, since Gradio runs each step of a generator on any thread."""
 
     def __init__(self) -> None:
+        renew_after_fork(self)
+
+    def renew(self) -> None:
         self.line: list[threading.Event] = []  # the first holds the lock
-        _LOCKS.add(self)
 
     @contextmanager
     def ticket(self) -> Iterator[threading.Event]:
@@ -34,13 +48,12 @@ class FairLock:
             yield
 
 
-def _release_all() -> None:
-    """The threads that held or awaited a lock do not exist in a forked worker."""
+def _renew_all() -> None:
     for lock in _LOCKS:
-        lock.line = []
+        lock.renew()
 
 
-_LOCKS: weakref.WeakSet[FairLock] = weakref.WeakSet()
+_LOCKS: weakref.WeakSet[Renewable] = weakref.WeakSet()
 BUILDING = FairLock()  # `from_pretrained` patches torch and transformers for the whole process
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_release_all)
+    os.register_at_fork(after_in_child=_renew_all)

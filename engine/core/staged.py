@@ -1,6 +1,6 @@
 """Weights that are on this machine's disk, checked and ready for the GPU function to load."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 PREFIX = "base_model.model."  # of the name of each tensor of an adapter
@@ -15,6 +15,7 @@ class StagedBase:
     precision: str
     dtype: str
     memory_bytes: int
+    token_bytes: int = field(default=0, compare=False)  # of attention cache, for each token
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,4 @@ class StagedAdapter:
     repo: str
     revision: str
     folder: Path
+    origin: str = field(default="", compare=False)  # the same for each retraining of one folder

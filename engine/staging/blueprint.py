@@ -45,6 +45,16 @@ class Blueprint:
     def context_tokens(self) -> int | None:
         return getattr(self.config.get_text_config(), "max_position_embeddings", None)
 
+    def token_bytes(self, dtype: str) -> int:
+        """Of attention cache. It is 0 where the config does not have the usual names."""
+        config = self.config.get_text_config()
+        try:
+            heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+            size = getattr(config, "head_dim", 0) or config.hidden_size / config.num_attention_heads
+            return int(2 * config.num_hidden_layers * heads * size * DTYPES[dtype].itemsize)
+        except (AttributeError, TypeError):
+            return 0
+
     def memory_bytes(self, precision: str, dtype: str) -> int:
         quantized = self.quantizable if precision in BYTES_PER_WEIGHT else 0
         rest_bytes = (self.parameters - quantized) * DTYPES[dtype].itemsize

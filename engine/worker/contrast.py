@@ -8,7 +8,7 @@ import torch
 from engine.core.request import Event, Row, Shift
 from engine.worker.clock import Clock
 from engine.worker.decoding import PREFILL_TOKENS, read_prompt
-from engine.worker.labels import score_labels
+from engine.worker.labels import scoring
 from engine.worker.models.sequence import TokenSequence
 from engine.worker.tree import Tree
 
@@ -35,7 +35,7 @@ def _shifts(
     if logits is None:
         return None
     if last.scores:
-        (scores,) = score_labels(Tree(bare), [()], logits, row.prompt.labels)
+        (scores,) = yield from scoring(Tree(bare), [()], logits, row.prompt.labels, busy)
         return (Shift(last.text, last.scores[last.text], scores[last.text]),)
     sampled = [step.sampled for step in steps if step.sampled]
     tokens = [token for token, _ in sampled]

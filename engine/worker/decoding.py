@@ -9,7 +9,7 @@ from engine.core.request import Event, FinishReason, Prompt, Row
 from engine.platform.matchers import grammar_tokenizer
 from engine.platform.vocabulary import load_tokenizer
 from engine.worker.clock import Clock
-from engine.worker.labels import score_labels
+from engine.worker.labels import scoring
 from engine.worker.models.sequence import TokenSequence
 from engine.worker.sampling import Sampler
 from engine.worker.speculation import sampled_tokens
@@ -84,7 +84,7 @@ def decode(
     if logits is None:
         yield replace(event, finish_reason="deadline", total_seconds=clock.seconds())
     elif prompt.labels:
-        (scores,) = score_labels(Tree(sequence), [()], logits, prompt.labels)
+        (scores,) = yield from scoring(Tree(sequence), [()], logits, prompt.labels, event)
         yield labelled(event, prompt, scores, clock)
     else:
         sample, writer = Sampler.for_row(row, logits.shape[1]), Writer(row, event, clock)

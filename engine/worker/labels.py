@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from typing import TypeVar
 
 import torch
 
 from engine.core.errors import GenerationError
 from engine.worker.tree import Path, Tree
 
+T = TypeVar("T")
 Labels = dict[str, Path]
 Known = dict[Path, dict[int, float]]  # after each stem that was read, each token's log chance
 FEW_STEMS = 32  # up to here, every label is scored in full
@@ -23,8 +25,21 @@ def stems_of(labels: Labels) -> list[Path]:
 def score_labels(
     tree: Tree, prompts: Sequence[Path], logits: torch.Tensor, labels: Labels
 ) -> list[dict[str, float]]:
+    """`scoring`, all at once."""
+    steps = scoring(tree, prompts, logits, labels, None)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return list(end.value)
+
+
+def scoring(
+    tree: Tree, prompts: Sequence[Path], logits: torch.Tensor, labels: Labels, busy: T
+) -> Generator[T, None, list[dict[str, float]]]:
     """For each prompt, the chance of each label given that the reply is one; likeliest first.
 
+    It yields `busy` before each pass.
     `prompts` are paths in `tree`, and `logits` has a row for the end of each. Among many labels,
     those on a branch with under a thousandth of the best chance share that branch's chance evenly.
     """
@@ -54,6 +69,7 @@ def score_labels(
             return [_normalised(total) for total in totals]
         for start in range(0, len(wanted), PASS_PATHS):
             part = wanted[start : start + PASS_PATHS]
+            yield busy
             rows = tree.logits([prompts[row] + stem for row, stem in part])
             for (row, stem), chances in zip(part, log_chances(rows), strict=True):
                 known[row][stem] = chances

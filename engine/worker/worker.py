@@ -1,4 +1,4 @@
-"""The locked worker: puts a base on the device, selects the adapter and decodes."""
+"""The worker: puts a base on the device, selects the adapter and decodes."""
 
 import gc
 import logging
@@ -14,7 +14,7 @@ from itertools import groupby
 import torch
 
 from engine.core.errors import FinSwapError, GenerationError, ModelError, brief
-from engine.core.lock import FairLock
+from engine.core.pump import TICK_SECONDS
 from engine.core.request import CLOSING_SECONDS, LOADING, PROVING, Event, Request, Row
 from engine.core.staged import StagedAdapter, StagedBase
 from engine.platform import compute_thread
@@ -24,9 +24,12 @@ from engine.worker.contrast import with_shifts
 from engine.worker.decoding import decode
 from engine.worker.models.sequence import TokenSequence
 from engine.worker.models.weights import DEVICE_FAULTS, LoadedBase
-from engine.worker.packing import Rows, decode_batch, shared_tokens
+from engine.worker.packing import PACK_SLOTS, Rows, decode_batch, shared_tokens
 from engine.worker.prefix_cache import PrefixCache
+from engine.worker.seats import Seat, Seats
+from engine.worker.turns import HEAD_START_SECONDS, Turns
 
+WAITING = "Waiting for another reply to finish"
 log = logging.getLogger(__name__)
 
 
@@ -34,22 +37,23 @@ class Worker:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self._on_cpu = self.machine.device == "cpu"
-        self._lock = FairLock()
+        self._seats, self._turns = Seats(machine.memory_bytes), Turns()
         self._loaded: dict[StagedBase, LoadedBase] = {}  # least recently used first
         self._prefixes = PrefixCache(self.machine.prefix_cache_bytes)
 
     def run(self, request: Request) -> Generator[Event]:
-        """The GPU function's body. Selecting and decoding happen under one hold of the lock."""
+        """The GPU function's body. Requests take turns, each with its own model and cache."""
         spent_seconds = startup_seconds() if request.lease_seconds else 0.0
-        with self._lock.ticket() as turn:
-            while not turn.wait(0.1):
-                yield Event(activity="Waiting for another reply to finish")
+        with self._seats.ticket(self._seat_for(request)) as seated:
+            while not seated.wait(0.1):
+                yield Event(activity=WAITING)
             limit_seconds = request.lease_seconds and request.lease_seconds - CLOSING_SECONDS
             clock = Clock(time.monotonic() - spent_seconds, limit_seconds)
             event = Event(startup_seconds=spent_seconds)
             events = self._answer(request, event, clock)
+            head_start_seconds = 0.0 if request.batched else HEAD_START_SECONDS
             try:
-                with closing(compute_thread.steps(events) if self._on_cpu else events) as steps:
+                with closing(self._in_turns(events, head_start_seconds)) as steps:
                     for event in steps:
                         yield event
                 return
@@ -57,21 +61,26 @@ class Worker:
                 if request.lease_seconds and isinstance(error, torch.AcceleratorError):
                     raise  # the CUDA context may be broken, so this worker has to go
                 if isinstance(error, DEVICE_FAULTS):
-                    self._prefixes.clear()
+                    self._turns.between_steps(self._prefixes.clear)
                 failure = _as_value(error)
-            _free_memory()  # of whatever was half loaded
+            self._turns.between_steps(_free_memory)  # of whatever was half loaded
             yield Event(event.row, failure=failure)
 
     def load_ahead(self, base: StagedBase, adapter: StagedAdapter | None) -> None:
         """Put a model on the device before its first request."""
-        with self._lock.held():
+
+        def load() -> Generator[Event]:
+            yield from (Event(activity=activity) for activity in self._bring(base))
+            self._loaded[base].select(adapter)
+
+        with self._seats.ticket(Seat(frozenset([base]))) as seated:
+            seated.wait()
             try:
-                compute_thread.call(lambda: list(self._bring(base)))
-                compute_thread.call(lambda: self._loaded[base].select(adapter))
+                deque(self._in_turns(load()), maxlen=0)
                 return
             except DEVICE_FAULTS as error:
                 failure = ModelError(f"'{base.repo}' failed to load ({brief(error)}).")
-            _free_memory()
+            self._turns.between_steps(_free_memory)
             raise failure
 
     def make_resident(
@@ -93,7 +102,8 @@ class Worker:
 
     def unload(self) -> None:
         """Free the weights and the prefix cache. A later request loads its model again."""
-        with self._lock.held():
+        with self._seats.ticket(Seat(alone=True)) as seated:
+            seated.wait()
             self._loaded.clear()
             self._prefixes.clear()
             _free_memory()
@@ -101,6 +111,39 @@ class Worker:
     @property
     def loaded(self) -> Sequence[StagedBase]:
         return tuple(self._loaded)
+
+    def _seat_for(self, request: Request) -> Seat:
+        sizes = []
+        for row in request.rows:
+            slots = len(row.prompt.tokens) + row.prompt.reply_tokens
+            if request.batched:
+                slots += PACK_SLOTS["cpu" if self._on_cpu else "cuda"]
+            copies = 2 if row.contrast else 1  # the bare base reads it all again
+            sizes.append(copies * slots * row.base.token_bytes)
+        cache_bytes = max(sizes) if request.batched else sum(sizes)
+        return Seat(frozenset(row.base for row in request.rows), cache_bytes, request.batched)
+
+    def _in_turns(
+        self, events: Generator[Event], head_start_seconds: float = 0.0
+    ) -> Generator[Event]:
+        """Take each step of `events` in a turn of its own, and hold nothing in between."""
+        steps = compute_thread.steps(events) if self._on_cpu else events
+        last = Event(activity=WAITING)
+        try:
+            with self._turns.claim(head_start_seconds) as claim:
+                while True:
+                    while not self._turns.take(claim, TICK_SECONDS):
+                        if not last.finish_reason:
+                            yield replace(last, text="")  # so that Stop is noticed
+                    try:
+                        event = next(steps, None)
+                    finally:
+                        self._turns.give_back()
+                    if event is None:
+                        return
+                    yield (last := event)
+        finally:
+            self._turns.between_steps(steps.close)
 
     def _answer(self, request: Request, event: Event, clock: Clock) -> Generator[Event]:
         for staged, group in groupby(enumerate(request.rows), key=lambda pair: pair[1].base):
@@ -155,13 +198,15 @@ class Worker:
         """Make `staged` the most recently used of the loaded bases, naming each slow step first."""
         if staged not in self._loaded:
             yield LOADING
+        if staged not in self._loaded:  # another request may have loaded it meanwhile
             self._make_room(staged.memory_bytes)
             # Asked here, not at start: ZeroGPU's main process only pretends to have CUDA.
             on_gpu = not self._on_cpu and torch.cuda.is_available()
             self._loaded[staged] = LoadedBase(staged, "cuda" if on_gpu else "cpu")
-        if self._loaded[staged].unproven:
+        loaded = self._loaded[staged]
+        if loaded.unproven:
             yield PROVING
-        loaded = self._loaded.pop(staged)  # and it stays out, should its kernel fail
+        self._loaded.pop(staged, None)  # and it stays out, should its kernel fail
         if loaded.unproven:
             loaded.check_kernel()
             self._loaded[staged] = loaded
@@ -171,8 +216,9 @@ class Worker:
     def _make_room(self, needed_bytes: int) -> None:
         room = self.machine.memory_bytes - needed_bytes
         before = len(self._loaded)
-        while self._loaded and sum(base.memory_bytes for base in self._loaded.values()) > room:
-            del self._loaded[next(iter(self._loaded))]
+        idle = [staged for staged in self._loaded if staged not in self._seats.bases]
+        while idle and sum(base.memory_bytes for base in self._loaded.values()) > room:
+            del self._loaded[idle.pop(0)]
         if len(self._loaded) < before:
             _free_memory()
 

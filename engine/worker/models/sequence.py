@@ -18,6 +18,7 @@ from engine.worker.models.int8_step import Int8Step
 from engine.worker.models.lean import LeanModel, has_fixed_positions
 from engine.worker.models.static_step import StaticStep
 
+SPARE_SLOTS = 256
 Ids = Sequence[int]
 Mask = Tensor | None  # [new tokens, slots]: what each may attend to
 
@@ -138,7 +139,10 @@ class LeanSequence(TokenSequence):
     def _forward(self, tokens: Ids, keep: Ids, positions: Ids | None, visible: Mask) -> Tensor:
         start, end = self.slots, self.slots + len(tokens)
         if end > self._cache.shape[2]:  # only branches outgrow it
-            filled, self._cache = self._cache[:, :, :start], self._model.new_cache(2 * end)
+            filled, self._cache = (
+                self._cache[:, :, :start],
+                self._model.new_cache(end + SPARE_SLOTS),
+            )
             self._restore(filled)
         if self.static and self._cache is self.static.cache and len(tokens) == 1 and not positions:
             return self.static(self._model, tokens[0], start)

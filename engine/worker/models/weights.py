@@ -48,6 +48,7 @@ class LoadedBase:
 
     def select(self, adapter: StagedAdapter | None) -> Any:
         if adapter not in self._views:
+            self._drop_earlier_trainings(adapter)
             self._views[adapter] = self._view(adapter)
         return self._views[adapter]
 
@@ -65,6 +66,13 @@ class LoadedBase:
 
     def move(self, device: str) -> None:
         self._modules().to(device)
+
+    def _drop_earlier_trainings(self, adapter: StagedAdapter | None) -> None:
+        """A reply that is being written with one keeps it until it ends."""
+        for known in [*self._views]:
+            if adapter and known and adapter.origin and known.origin == adapter.origin:
+                del self._views[known]
+                self._static = None  # its captured steps hold their models
 
     def _modules(self) -> torch.nn.Module:
         own = [getattr(view, "own_weights", view) for view in self._views.values()]

@@ -138,3 +138,12 @@ def test_a_retrained_folder_answers_under_a_new_revision(beside_a_good_one, zoo,
     assert after.text == zoo.expected("one/b", "Hello", 12) != before.text
     assert after.revisions["adapter"] != before.revisions["adapter"]
     assert after.revisions["base"] == before.revisions["base"]
+
+
+def test_retraining_leaves_one_model_in_memory(beside_a_good_one, zoo, tmp_path):
+    rig = beside_a_good_one({"repo": tmp_path / "mine"})
+    for kind in ("a", "b", "rslora", "a"):
+        shutil.copytree(zoo.root / f"one-{kind}", tmp_path / "mine", dirs_exist_ok=True)
+        assert rig.ask("b/x").text == zoo.expected(f"one/{kind}", "Hello", 12)
+    (base,) = rig.engine._loaded.values()
+    assert len(base._views) == 1

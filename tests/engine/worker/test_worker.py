@@ -146,10 +146,12 @@ def test_closing_the_stream_ends_decoding(rig):
     assert rig.ask("one").finish_reason == "length"
 
 
-def test_a_waiting_request_can_leave_the_line(rig, zoo):
+def test_a_request_that_waits_for_memory_can_leave_the_line(zoo, cache):
+    rig = Rig(zoo.catalog, cache, memory_bytes=ONE_BASE_BYTES)
     read_some(holder := rig.stream("endless", max_new_tokens=2000), 1)
     waiter = rig.stream("one")
     assert any("Waiting" in (reply.activity or "") for reply in waiter)
+    assert [base.repo for base in rig.engine.loaded] == ["endless"]
     waiter.close()
     holder.close()
     assert rig.ask("one").text == zoo.expected("one", "Hello", 12)
