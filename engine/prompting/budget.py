@@ -1,8 +1,10 @@
 """Fits a conversation to a window: whole old turns go first, then the start of the last message."""
 
+import json
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from engine.catalog import PromptFormat
 from engine.core.errors import RequestError
@@ -13,6 +15,11 @@ from engine.prompting.history import repair, system_prompt
 Turns = tuple[Message, ...]
 Size = Callable[[str | None, Turns], int]  # counts the tokens of a system prompt and turns
 Excess = Callable[[Turns], int]  # by how many tokens turns overflow the window
+PART_CHARACTERS, SHORT_CHARACTERS = 4000, 12_000
+NO_ROOM = (
+    "The system prompt and template fill the tokens that the prompt may use. "
+    "Shorten the system prompt, or ask for a shorter reply."
+)
 
 
 @dataclass(frozen=True)
@@ -42,33 +49,68 @@ class Budget:
             turns = tuple(repair(messages[last:]))
         system = self.format.system if given is None else given
         room = self.total_tokens - reply_tokens
+        tools = json.dumps(options.tools, ensure_ascii=False) if options.tools else ""
+        fixed = tools + (system or "") if self.format.format != "raw" else ""
+        if self._tail(fixed) != fixed:
+            raise RequestError(NO_ROOM)
         turns, cut = self._shorten(turns, lambda kept: size(system, kept) - room, notices)
         stops = self.format.stop + options.stop
         prompt = Prompt((), reply_tokens, self.total_tokens, frozenset(), stops, cut=cut)
         return system, turns, replace(prompt, notices=tuple(notices))
 
     def _shorten(self, turns: Turns, excess: Excess, notices: list[str]) -> tuple[Turns, bool]:
-        if excess(turns) <= 0:
-            return turns, False
         starts = [n for n, turn in enumerate(turns) if turn.role == "user"]
-        if dropped := bisect_left(starts[:-1], True, key=lambda n: excess(turns[n:]) <= 0):
+        reach = self._reach(turns)
+
+        def fit_from(start: int) -> bool:
+            return start >= reach and excess(turns[start:]) <= 0
+
+        if fit_from(0):
+            return turns, False
+        if dropped := bisect_left(starts[:-1], True, key=fit_from):
             what = f"{dropped} oldest turns were" if dropped > 1 else "oldest turn was"
             notices.append(f"The {what} dropped to fit the {self.total_tokens}-token window.")
-            turns = turns[starts[dropped] :]
-            if excess(turns) <= 0:
-                return turns, False
-        if len(turns) > 1:
+            if fit_from(starts[dropped]):
+                return turns[starts[dropped] :], False
+        if len(turns) - starts[-1] > 1:
             raise RequestError(f"The tool results overflow the {self.total_tokens}-token window.")
-        text = turns[0].content
+        return self._cut(turns[-1].content, excess, notices), True
+
+    def _cut(self, whole: str, excess: Excess, notices: list[str]) -> Turns:
+        text = self._tail(whole)
         offsets = self.token_starts(text)
-        kept = len(offsets)
-        while (over := excess(turns)) > 0:
-            kept -= over
-            if kept < 1:
-                raise RequestError(
-                    "The system prompt and template fill the tokens that the prompt may use. "
-                    "Shorten the system prompt, or ask for a shorter reply."
-                )
+        kept = min(len(offsets), self.total_tokens)
+        while kept > 0:
             turns = (Message("user", text[offsets[-kept] :]),)
-        notices.append(f"The message was cut to its last {kept} of {len(offsets)} tokens.")
-        return turns, True
+            if (over := excess(turns)) <= 0:
+                of_all = f" of {len(offsets)}" if text == whole else ""
+                notices.append(f"The message was cut to its last {kept}{of_all} tokens.")
+                return turns
+            kept -= over
+        raise RequestError(NO_ROOM)
+
+    def _reach(self, turns: Turns) -> int:
+        """The first turn that could possibly be kept whole, along with all after it."""
+        texts = [turn.content + turn.tool_calls for turn in turns]
+        if self.format.format == "raw":  # which sends only the last
+            texts = [""] * (len(turns) - 1) + texts[-1:]
+        characters = len(self._tail("".join(texts)))
+        sizes = accumulate(len(text) for text in reversed(texts))
+        return sum(size > characters for size in sizes)
+
+    def _tail(self, text: str) -> str:
+        """All of a text, or an end of it that is far too long for the window already.
+
+        Only that end is tokenized, and in parts, so a huge text costs no more than a long one and
+        holds up nobody else. A count in parts is not exact, which is why it goes on to twice the
+        window.
+        """
+        if len(text) <= SHORT_CHARACTERS:
+            return text
+        start, tokens = len(text), 0
+        while start > PART_CHARACTERS:
+            tokens += len(self.token_starts(text[start - PART_CHARACTERS : start]))
+            start -= PART_CHARACTERS
+            if tokens > 2 * self.total_tokens:
+                return text[start:]
+        return text

@@ -10,6 +10,7 @@ from engine.core.reasoning import split_reasoning
 def repair(messages: Sequence[Message]) -> list[Message]:
     """User and assistant by turns, from a user's turn on, with no reasoning and no empty turn."""
     turns: list[Message] = []
+    texts: list[list[str]] = []  # of each turn
     for message in messages:
         role, content = message.role, message.content
         if role == "assistant":
@@ -19,9 +20,13 @@ def repair(messages: Sequence[Message]) -> list[Message]:
             continue
         # A reply between them failed, or was stopped early.
         if turns and role == turns[-1].role and role != "tool" and not turns[-1].tool_calls:
-            content = f"{turns.pop().content}\n\n{content}"
-        turns.append(replace(message, content=content))
-    return turns
+            turns[-1] = message
+            texts[-1].append(content)
+        else:
+            turns.append(message)
+            texts.append([content])
+    joined = map("\n\n".join, texts)
+    return [replace(turn, content=text) for turn, text in zip(turns, joined, strict=True)]
 
 
 def system_prompt(messages: Sequence[Message]) -> str | None:

@@ -1,7 +1,6 @@
 """Renders messages in an entry's format and fits them to its token budget."""
 
 import json
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,13 +11,14 @@ from jinja2 import TemplateError
 from engine.catalog import Entry
 from engine.core.errors import ModelError, RequestError, brief
 from engine.core.inputs import Message, Options
+from engine.core.lock import FairLock
 from engine.core.reasoning import THINK
 from engine.core.request import Prompt
 from engine.core.staged import StagedAdapter, StagedBase
 from engine.platform.vocabulary import chat_template, end_tokens, load_tokenizer
 from engine.prompting.budget import Budget, Turns
 
-_ENCODING = threading.RLock()  # encoding sets flags on a tokenizer that entries share
+_ENCODING = FairLock()  # encoding sets flags on a tokenizer that entries share
 _NO_ARGUMENTS = {"type": "object", "properties": {}}
 _PROBE = {"name": "a", "description": "b", "parameters": _NO_ARGUMENTS}  # a made-up tool
 
@@ -36,29 +36,28 @@ class Prompter:
             raise ModelError(f"'{entry.id}' has no chat template. {advice}")
         self._template = template
         self._end_tokens = end_tokens(base, adapter)
-        with _ENCODING:
+        with _ENCODING.held():
             bos = self._tokenizer.bos_token_id
             self._bos = [bos] if self._tokenizer.encode("a")[0] == bos and self._raw else []
-            self._takes_system = self._shows_system_role()
-            self._labels = {label: self.answer_tokens(label) for label in entry.prompt.labels}
-            try:
-                self._encode(entry.prompt.system, (Message("user", "Hello"),))
-            except (TemplateError, TypeError) as error:
-                raise ModelError(f"The template of '{entry.id}' fails ({brief(error)}).") from None
+        self._takes_system = self._shows_system_role()
+        self._labels = {label: self.answer_tokens(label) for label in entry.prompt.labels}
+        try:
+            self._encode(entry.prompt.system, (Message("user", "Hello"),))
+        except (TemplateError, TypeError) as error:
+            raise ModelError(f"The template of '{entry.id}' fails ({brief(error)}).") from None
         label_tokens = max(map(len, self._labels.values()), default=0)
         self._budget = Budget(entry.prompt, self.total_tokens, label_tokens, self._token_starts)
 
     def render(self, messages: Sequence[Message], options: Options) -> Prompt:
         encode = lru_cache(1)(partial(self._encode, tools=options.tools))
-        with _ENCODING:
-            try:
-                if options.tools or any(m.role == "tool" or m.tool_calls for m in messages):
-                    self._check_tools()
-                fitted = self._budget.fit(messages, options, lambda *chat: len(encode(*chat)))
-                system, turns, prompt = fitted
-                tokens = encode(system, turns)
-            except (TemplateError, TypeError, ValueError) as error:
-                raise RequestError(f"The chat template refused this ({brief(error)}).") from None
+        try:
+            if options.tools or any(m.role == "tool" or m.tool_calls for m in messages):
+                self._check_tools()
+            fitted = self._budget.fit(messages, options, lambda *chat: len(encode(*chat)))
+            system, turns, prompt = fitted
+            tokens = encode(system, turns)
+        except (TemplateError, TypeError, ValueError) as error:
+            raise RequestError(f"The chat template refused this ({brief(error)}).") from None
         added = self._tokenizer.get_added_vocab()  # control tokens never show in the text
         stops = self._end_tokens | {added[stop] for stop in prompt.stop_strings if stop in added}
         opened = not self._labels and self._ends_in_think(tokens, turns[-1])
@@ -68,13 +67,14 @@ class Prompter:
     def answer_tokens(self, answer: str) -> tuple[int, ...]:
         """A label or a training answer, as the model would write it after this prompt."""
         space = " " if self._raw and not self._format.template[-1].isspace() else ""
-        with _ENCODING:
+        with _ENCODING.held():
             return tuple(self._tokenizer.encode(space + answer, add_special_tokens=False))
 
     def _token_starts(self, text: str) -> list[int]:
         as_text = {"add_special_tokens": False, "split_special_tokens": True}
-        spans = self._tokenizer(text, return_offsets_mapping=True, **as_text)["offset_mapping"]
-        return [start for start, _ in spans]
+        with _ENCODING.held():
+            encoding = self._tokenizer(text, return_offsets_mapping=True, verbose=False, **as_text)
+        return [start for start, _ in encoding["offset_mapping"]]
 
     def _check_tools(self) -> None:
         hello = [{"role": "user", "content": "Hello"}]
@@ -100,15 +100,16 @@ class Prompter:
         return tokens if tokens[:1] == self._bos else self._bos + tokens
 
     def _apply(self, chat: list[dict[str, Any]], tools: Sequence[object] = ()) -> list[int]:
-        encoding = self._tokenizer.apply_chat_template(
-            chat,
-            tools=list(tools) or None,
-            chat_template=self._template,
-            add_generation_prompt=True,
-            sanitize_control_tokens=True,  # a user's `<|im_end|>` stays text
-            tokenizer_kwargs={"verbose": False},
-            **self._format.template_options,
-        )
+        with _ENCODING.held():
+            encoding = self._tokenizer.apply_chat_template(
+                chat,
+                tools=list(tools) or None,
+                chat_template=self._template,
+                add_generation_prompt=True,
+                sanitize_control_tokens=True,  # a user's `<|im_end|>` stays text
+                tokenizer_kwargs={"verbose": False},
+                **self._format.template_options,
+            )
         return list(encoding["input_ids"])
 
     def _shows_system_role(self) -> bool:

@@ -1,6 +1,9 @@
+from unittest.mock import patch
+
 import pytest
 
-from engine.core.errors import ModelError
+from engine.core.errors import ModelError, RequestError
+from engine.platform.vocabulary import load_tokenizer
 from tests import tiny
 from tests.rig import sent
 
@@ -149,3 +152,30 @@ def test_a_long_message_keeps_its_end_inside_an_intact_template(narrow):
 def test_the_budget_never_passes_the_models_context(rig_for, tmp_path):
     rig = rig_for({"b": {"repo": tiny.make_base(tmp_path / "b", max_position_embeddings=64)}})
     assert rig.ask("b", "x" * 100, max_new_tokens=20).prompt_tokens == 44
+
+
+LINE = "Revenue rose again. " * 100
+HUGE = {
+    "turns": chat(*[("user", LINE), ("assistant", LINE)] * 900, ("user", "Why?")),
+    "merged turns": chat(*[("user", LINE)] * 1900, ("user", "Why?")),
+    "one old turn": chat(("user", LINE * 450), ("assistant", "Yes."), ("user", "Why?")),
+    "one message": LINE * 450 + "Why?",
+    "system prompt": chat(("system", LINE * 450), ("user", "Why?")),
+}
+
+
+@pytest.mark.parametrize("kind", HUGE)
+def test_a_huge_conversation_is_cut_before_it_is_tokenized(rig, kind):
+    rig.ask("one")
+    tokenizer = type(load_tokenizer(rig.engine.loaded[0]))
+    encode = tokenizer._encode_plus
+    with patch.object(tokenizer, "_encode_plus", autospec=True, side_effect=encode) as spy:
+        if kind == "system prompt":
+            with pytest.raises(RequestError, match="Shorten the system prompt"):
+                rig.ask("one", HUGE[kind])
+        else:
+            reply = rig.ask("one", HUGE[kind])
+            assert sent(rig).endswith("Why?<|im_end|>\n<|im_start|>assistant\n")
+            assert ("dropped" if kind in ("turns", "one old turn") else "cut") in reply.notices[0]
+    lengths = [len(call.kwargs.get("text") or call.args[1]) for call in spy.call_args_list]
+    assert 0 < sum(lengths) < 100_000
