@@ -3,7 +3,10 @@
 import logging
 import shutil
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from engine.catalog import Catalog, Entry
 from engine.core.errors import FinSwapError, RequestError, readable_size
@@ -16,6 +19,7 @@ from engine.service import Service
 from engine.service.leases import Leases
 from engine.service.local import LocalModel
 
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2.0, 120.0
 log = logging.getLogger(__name__)
 
 
@@ -60,16 +64,28 @@ def start_service(catalog: Catalog, engine: InferenceEngine, gpu_function: Run) 
                 service.load(entry, place_if_it_fits)
         engine.move_resident()
 
-    def survey() -> None:
-        for entry in catalog.entries.values():
-            service.library.survey(entry)
-
     if machine.device == "zerogpu":
         leases = Leases(gpu_function, machine.max_lease_seconds)
         service = engine.service(catalog, leases.run)
         service.start(make_resident)
+        late = partial(service.load, place=lambda _: None)  # after launch, none can become resident
     else:
         service = engine.service(catalog, gpu_function)
         threading.Thread(target=warm_up, daemon=True).start()
-    threading.Thread(target=survey, daemon=True).start()
+        late = partial(service.load, place=engine.place)
+    threading.Thread(target=_survey, args=(service, late), daemon=True).start()
     return service
+
+
+def _survey(service: Service, warm_up: Callable[[Entry], object]) -> None:
+    """Learn each entry's state, and go on asking about those that are out of reach."""
+    library, pause_seconds = service.library, FIRST_PAUSE_SECONDS
+    entries = list(service.catalog.entries.values())
+    while entries:
+        for entry in entries:
+            library.survey(entry)
+        service.entry(None)  # waits until the start is over
+        service.retry_defaults(warm_up)
+        entries = list(filter(library.out_of_reach, service.catalog.entries.values()))
+        time.sleep(pause_seconds)
+        pause_seconds = min(2 * pause_seconds, LONGEST_PAUSE_SECONDS)

@@ -15,6 +15,9 @@ class Hub:
         self.repos = {}  # id -> folder
         self.gated = set()
         self.down = False
+        self.busy = []  # each text here gets one 503, at the first address that holds it
+        self.stalled = []  # the same, but no answer at all until `reset`
+        self._was_reset = threading.Event()
         self.fetched = []  # (repo, file)
         self.flowing = threading.Event()  # cleared: weights stall halfway
         self.flowing.set()
@@ -25,6 +28,15 @@ class Hub:
     def reset(self):
         self.repos, self.gated, self.down, self.fetched = {}, set(), False, []
         self.flowing.set()
+        self.busy, self.stalled = [], []
+        self._was_reset.set()
+        self._was_reset = threading.Event()
+
+
+def _takes(faults, path):
+    if found := next((fault for fault in faults if fault in path), None):
+        faults.remove(found)
+    return found
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -37,6 +49,10 @@ class _Handler(BaseHTTPRequestHandler):
         repo, verb, revision, name = match.groups() if match else [None] * 4
         if self.hub.down:
             return self.connection.close()
+        if _takes(self.hub.stalled, path):
+            return self.hub._was_reset.wait()
+        if _takes(self.hub.busy, path):
+            return self._send(503)
         if repo not in self.hub.repos:
             return self._send(404, error="RepoNotFound")
         if revision not in (None, "main", COMMIT):

@@ -3,17 +3,20 @@
 import hashlib
 import json
 import re
+import time
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx2
-from huggingface_hub import HfApi, errors
-from huggingface_hub.hf_api import RepoFile
+from huggingface_hub import HfApi, errors, get_session, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from engine.core.errors import SourceError
+from engine.core.errors import SourceError, UnreachableError
 
 HUB_TIMEOUT_SECONDS = 10
+RETRY_PAUSES_SECONDS = (0.5, 2.0)
 TEXT_FILES = (
     "config.json generation_config.json tokenizer* special_tokens_map.json added_tokens.json "
     "vocab.* merges.txt spiece.model chat_template.* adapter_config.json"
@@ -82,7 +85,7 @@ def list_files(source: Source, remembered: Path) -> Listing:
         return Listing(source, None, sizes)
     note = remembered / f"{digest(source.repo, source.revision, source.subfolder)}.json"
     try:
-        commit, sizes = _ask_hub(source)
+        commit, sizes = _ask_hub_again(source)
     except (httpx2.HTTPError, OSError, ValueError) as error:
         if refusal := hub_refusal(source, error):
             raise refusal from None
@@ -90,18 +93,37 @@ def list_files(source: Source, remembered: Path) -> Listing:
             commit, sizes = json.loads(note.read_text())
         except (OSError, ValueError):
             problem = f"The Hub cannot be reached, and '{source.repo}' is not on disk."
-            raise SourceError(problem) from None
+            raise UnreachableError(problem) from None
     else:
         remembered.mkdir(parents=True, exist_ok=True)
         note.write_text(json.dumps([commit, sizes]))
     return Listing(source, commit, sizes)
 
 
+def _ask_hub_again(source: Source) -> tuple[str | None, dict[str, int]]:
+    """Retries when the Hub is busy or slow, but not on a machine that has no route to it."""
+    for pause_seconds in RETRY_PAUSES_SECONDS:
+        try:
+            return _ask_hub(source)
+        except httpx2.HTTPError as error:
+            if isinstance(error, httpx2.ConnectError) or hub_refusal(source, error):
+                raise
+        time.sleep(pause_seconds)
+    return _ask_hub(source)
+
+
 def _ask_hub(source: Source) -> tuple[str | None, dict[str, int]]:
     api = HfApi()
     commit = api.model_info(source.repo, revision=source.revision, timeout=HUB_TIMEOUT_SECONDS).sha
-    tree = api.list_repo_tree(source.repo, source.subfolder or None, revision=commit)
-    return commit, {Path(file.path).name: file.size for file in tree if isinstance(file, RepoFile)}
+    # Not `list_repo_tree`, which takes no time-out.
+    tree = f"{api.endpoint}/api/models/{source.repo}/tree/{commit}/{quote(source.subfolder, '')}"
+    url, files = tree.rstrip("/"), []
+    while url:
+        page = get_session().get(url, headers=build_hf_headers(), timeout=HUB_TIMEOUT_SECONDS)
+        hf_raise_for_status(page)
+        files += [item for item in page.json() if item["type"] == "file"]
+        url = page.links.get("next", {}).get("url", "")
+    return commit, {Path(file["path"]).name: file["size"] for file in files}
 
 
 def hub_refusal(source: Source, error: BaseException | None) -> SourceError | None:

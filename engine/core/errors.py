@@ -29,6 +29,10 @@ class SourceError(FinSwapError):
     """A repo or folder is missing, gated or out of reach."""
 
 
+class UnreachableError(SourceError):
+    """The Hub gave no answer, so a later try may work."""
+
+
 class DiskError(FinSwapError):
     """Staging does not fit on the disk."""
 

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import subprocess
 import sys
 
 # Parallel encoding in ZeroGPU's main process makes its forked workers hang.
@@ -10,7 +11,18 @@ os.environ["TOKENIZERS_PARALLELISM"] = "false"
 os.environ.setdefault("USE_HUB_KERNELS", "0")
 
 
+def _import_crashes() -> bool:
+    """On a dedicated GPU the import loads CUDA libraries, so a child process tries it first."""
+    if "SPACES_ZERO_GPU" in os.environ or not importlib.import_module("torch").cuda.is_available():
+        return False
+    trial = subprocess.run([sys.executable, "-c", "import bitsandbytes"], capture_output=True)
+    return trial.returncode not in (0, 1)  # 1 is an exception, which does no harm here
+
+
 def _import_bitsandbytes() -> str | None:
+    if _import_crashes():
+        sys.modules["bitsandbytes"] = None  # type: ignore[assignment]
+        return "bitsandbytes crashes on import"
     try:
         importlib.import_module("bitsandbytes")
     except Exception as error:  # a broken native library can raise anything

@@ -12,7 +12,14 @@ from typing import Literal, NamedTuple
 
 from engine.backend import Backend, Model
 from engine.catalog import Catalog, Entry
-from engine.core.errors import FinSwapError, QuantizationError, SourceError, readable_size
+from engine.core.errors import (
+    FinSwapError,
+    QuantizationError,
+    ServerError,
+    SourceError,
+    UnreachableError,
+    readable_size,
+)
 from engine.platform.machine import Machine
 from engine.remote.served import ServedModel
 from engine.service.local import LocalBackend
@@ -21,7 +28,7 @@ from engine.staging.attempt import Attempt
 from engine.staging.store import Store, is_whole
 
 RETRY_SECONDS = 60
-SERVER_RETRY_SECONDS = 2
+SERVER_RETRY_SECONDS = 2  # also when the Hub gave no answer
 PENDING = "base model, adapter pending"
 log = logging.getLogger(__name__)
 
@@ -40,6 +47,7 @@ class Library:
         self._local = LocalBackend(machine, self.stager, self._holding_base, self.record_failure)
         self._attempts: dict[str, Attempt[Model]] = {}
         self._surveyed: dict[str, State] = {}
+        self._unanswered: set[str] = set()  # entries whose listing the Hub did not give
         self._users: Counter[str] = Counter()  # by base id
         self._lock = threading.RLock()
 
@@ -66,13 +74,28 @@ class Library:
         return self._surveyed.get(entry.id, State("listed"))
 
     def plan(self, entry: Entry) -> Plan:
-        return self._local.plan(entry)
+        try:
+            return self._local.plan(entry)
+        except UnreachableError:
+            self._unanswered.add(entry.id)
+            raise
+
+    def out_of_reach(self, entry: Entry) -> bool:
+        """Whether the Hub, or the entry's server, was away when it was last asked."""
+        if attempt := self._attempts.get(entry.id):
+            failure = attempt.future.done() and attempt.future.exception()
+            return isinstance(failure, UnreachableError | ServerError)
+        return entry.id in self._unanswered
 
     def survey(self, entry: Entry) -> State:
         """Learn whether the entry could be served, without fetching any weights."""
         if entry.server:  # which takes no more than preparing it
             self.prepare(entry).done.wait()
             return self.state(entry)
+        with self._lock:
+            if self.out_of_reach(entry):
+                self._attempts.pop(entry.id, None)
+                self._unanswered.discard(entry.id)
         try:
             plan = self.plan(entry)
             size = plan.download_bytes and f"{readable_size(plan.download_bytes)} to download."
@@ -82,6 +105,8 @@ class Library:
                     self.stager.listing(entry.adapter)
             except SourceError as error:
                 state = State("pending", str(error), plan.precision)
+                if isinstance(error, UnreachableError):
+                    self._unanswered.add(entry.id)
         except FinSwapError as error:
             state = State("unavailable", str(error))
         self._surveyed[entry.id] = state
@@ -123,7 +148,8 @@ class Library:
             return True
         if attempt.stamp != stamp:
             return False
-        retry_seconds = SERVER_RETRY_SECONDS if entry.server else RETRY_SECONDS
+        may_be_back = entry.server or isinstance(attempt.future.exception(), UnreachableError)
+        retry_seconds = SERVER_RETRY_SECONDS if may_be_back else RETRY_SECONDS
         recent = time.monotonic() - attempt.ended_at < retry_seconds
         if not (model := attempt.result):
             return recent

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from engine.backend import Model
@@ -150,6 +150,20 @@ class Service:
             self._start_error = f"No default model can be served. {' '.join(faults)}"
         finally:
             self._started.set()
+
+    def retry_defaults(self, warm_up: Callable[[Entry], object]) -> None:
+        """Try again the defaults that `start` passed over for being out of reach."""
+        for entry in self._defaults():
+            if entry is self.default and not self._start_error:
+                return
+            if self.state(entry).name == "unavailable" and not self.library.out_of_reach(entry):
+                continue
+            with suppress(FinSwapError):  # the entry's state says why
+                warm_up(entry)
+                log.info("The default is now %s", entry.id)
+                self.library.keep(entry)
+                self.default, self._start_error = entry, None
+                return
 
     @property
     def started(self) -> bool:

@@ -1,4 +1,4 @@
-"""The staging child: downloads files, or converts a base to NF4, into a draft folder.
+"""The staging child: downloads or converts weights into a draft folder, or tries the NF4 kernel.
 
 It runs as a script, so that a download does not wait for torch to be imported, and in a process
 of its own, so that its memory is returned and a crash in native code spares the server.
@@ -6,12 +6,14 @@ of its own, so that its memory is returned and a crash in native code spares the
 
 import errno
 import glob
+import importlib
 import json
 import os
 import shutil
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +57,20 @@ def quantize(draft: Path, folder: str, dtype: str, text_files: list[str]) -> Non
         shutil.copyfile(Path(folder, name), draft / name)
 
 
+def try_kernel(_: Path, device: str, dtype: str) -> None:
+    """Only a crash counts. The worker meets any exception itself, and knows whose fault it is."""
+    with suppress(Exception):
+        import torch
+
+        layers: Any = importlib.import_module("bitsandbytes.nn")
+        kind = getattr(torch, dtype)
+        layer = layers.Linear4bit(256, 256, bias=False, compute_dtype=kind, quant_type="nf4")
+        layer.support_avx512bf16_for_cpu = False  # as in the worker
+        layer.to(device)
+        for rows in (1, 64):  # which are different kernels
+            layer(torch.ones(1, rows, 256, dtype=kind, device=device)).sum().item()
+
+
 def _exit_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
@@ -65,7 +81,8 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
     job, draft_folder, arguments = sys.argv[1:]
     try:
-        (download if job == "download" else quantize)(Path(draft_folder), *json.loads(arguments))
+        jobs: dict[str, Any] = {one.__name__: one for one in (download, quantize, try_kernel)}
+        jobs[job](Path(draft_folder), *json.loads(arguments))
     except Exception as error:
         # By text, since safetensors and the Hub's client wrap the system's error in their own.
         if any(os.strerror(n) in str(error) for n in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):

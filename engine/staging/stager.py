@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import httpx2
@@ -24,7 +24,14 @@ from safetensors.torch import save
 
 from engine.catalog import Entry, sources
 from engine.catalog.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, TEXT_FILES, Listing, Source
-from engine.core.errors import ModelError, QuantizationError, SourceError, brief, readable_size
+from engine.core.errors import (
+    ModelError,
+    QuantizationError,
+    SourceError,
+    UnreachableError,
+    brief,
+    readable_size,
+)
 from engine.core.staged import SCALINGS, StagedAdapter, StagedBase
 from engine.platform.machine import DTYPES, Machine
 from engine.staging import child
@@ -34,6 +41,7 @@ from engine.staging.store import Store, folder_bytes, is_whole
 
 Report = Callable[[str], None]
 ADAPTER_SETTINGS = "chat_template.jinja *_config.json special_tokens_map.json"
+DOWNLOAD_TRIES = 2
 KILLED = -9  # as when memory runs out
 log = logging.getLogger(__name__)
 
@@ -86,7 +94,11 @@ class Stager:
             with self._base_turn(report) as shared:
                 if not is_whole(folder):
                     self._fetch_and_convert(plan, original, folder, shared)
-        return StagedBase(source.repo, revision, folder, plan.precision, dtype, plan.memory_bytes)
+        if plan.precision == "nf4" and self._machine.device != "zerogpu":
+            report("Trying the 4-bit kernel")
+            _try_kernel(self._machine.device, dtype)
+        sizes = plan.memory_bytes, plan.blueprint.token_bytes(dtype)
+        return StagedBase(source.repo, revision, folder, plan.precision, dtype, *sizes)
 
     def adapter(
         self, source: Source, plan: Plan, base: StagedBase, report: Report
@@ -110,7 +122,7 @@ class Stager:
             (draft / "adapter_model.safetensors").write_bytes(save(tensors))
 
         self._store.build(folder, size_bytes, write, keep=base.folder)
-        return StagedAdapter(source.repo, revision, folder)
+        return StagedAdapter(source.repo, revision, folder, sources.digest(source))
 
     def _plan(self, source: Source, precision: str) -> Plan:
         listing = self.listing(source)
@@ -139,7 +151,7 @@ class Stager:
         try:
             files = [fetch(source.repo, name, subfolder=source.subfolder) for name in names]
         except (httpx2.HTTPError, OSError) as error:
-            unreachable = SourceError(f"The Hub cannot be reached for '{source.repo}'.")
+            unreachable = UnreachableError(f"The Hub cannot be reached for '{source.repo}'.")
             refusal = sources.hub_refusal(source, error)
             raise refusal or sources.hub_refusal(source, error.__cause__) or unreachable from None
         return Path(files[0]).parent
@@ -219,11 +231,16 @@ class Stager:
                 report(f"Downloading {source.repo}: {share:.0%} of {readable_size(total)}")
 
             arguments = source.repo, listing.commit, source.subfolder, list(sizes)
-            status, cause = _run_child("download", draft, arguments, progress)
-            if status:
-                hint = " It is gated: set HF_TOKEN." if "GatedRepo" in cause else ""
-                raise SourceError(f"The download of '{source.repo}' failed ({cause}).{hint}")
-            _check_files(listing, draft)
+            for _ in range(DOWNLOAD_TRIES):  # each keeps the files that the last one finished
+                status, cause = _run_child("download", draft, arguments, progress)
+                problem = f"The download of '{source.repo}' failed ({cause})."
+                if not status:
+                    return _check_files(listing, draft)
+                if "GatedRepo" in cause:
+                    raise SourceError(f"{problem} It is gated: set HF_TOKEN.")
+                if status < 0:  # killed, which is not the Hub's doing
+                    raise SourceError(problem)
+            raise UnreachableError(problem)
 
         return self._store.build(self._download_path(listing), total, write)
 
@@ -239,11 +256,24 @@ def _check_files(listing: Listing, folder: Path) -> None:
             raise ModelError(f"'{listing.source.repo}' cannot be loaded: {cause}.") from None
 
 
+@cache
+def _try_kernel(device: str, dtype: str) -> None:
+    """Outside ZeroGPU the worker is the server, which a crash in bitsandbytes' C code would end."""
+    arguments = device, str(DTYPES[dtype]).removeprefix("torch.")
+    status, cause = _run_child("try_kernel", Path(), arguments, lambda _: None)
+    if status == KILLED:
+        raise ModelError(f"The 4-bit kernel could not be tried: {cause}.")
+    if status:
+        raise QuantizationError(f"it crashed on trial ({cause or f'exit status {status}'})")
+
+
 def _run_child(job: str, draft: Path, arguments: object, progress: Report) -> tuple[int, str]:
     """Run `child.py`, passing its output so far to `progress`. Returns its status and last line."""
     command = [sys.executable, "-P", child.__file__, job, str(draft), json.dumps(arguments)]
     no_bars = "1" if job == "download" else "0"  # a conversion's progress is read from its bar
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "HF_HUB_DISABLE_PROGRESS_BARS": no_bars}
+    environment = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": no_bars}
+    if job != "try_kernel":
+        environment["CUDA_VISIBLE_DEVICES"] = ""
     # A file, not a pipe: a ZeroGPU worker forked meanwhile would hold a pipe open.
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("wb") as sink:
         process = subprocess.Popen(command, env=environment, stdout=sink, stderr=sink)

@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from unittest.mock import patch
 
 import bitsandbytes
@@ -101,6 +104,26 @@ def test_a_failed_conversion_falls_back_on_the_weights_already_fetched(
     assert (reply.text, reply.precision) == (zoo.expected("one", "Hello", 12), "fp32")
     assert "conversion to NF4 failed" in reply.notices[0]
     assert hub.fetched.count(("owner/one", "model.safetensors")) == 1
+
+
+def test_a_kernel_that_would_end_the_server_is_tried_in_a_child(nf4, zoo, tmp_path, monkeypatch):
+    crash = "import bitsandbytes, os; bitsandbytes.matmul_4bit = lambda *_, **__: os.abort()"
+    (tmp_path / "sitecustomize.py").write_text(crash)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    stager._try_kernel.cache_clear()
+    reply = nf4.ask("one/a")
+    assert (reply.text, reply.precision) == (zoo.expected("one/a", "Hello", 12), "fp32")
+    assert "crashed on trial" in reply.notices[0]
+    assert [request.rows[0].base.precision for request in nf4.requests] == ["fp32"]
+
+
+def test_an_import_that_would_end_the_server_is_tried_in_a_child(tmp_path):
+    (tmp_path / "bitsandbytes.py").write_text("import os; os.abort()")
+    script = "import torch; torch.cuda.is_available = lambda: True; "
+    script += "from engine.platform import preload; print(preload.BITSANDBYTES_FAULT)"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert said.strip() == "bitsandbytes crashes on import"
 
 
 def test_a_faulty_device_or_a_killed_conversion_is_not_a_bitsandbytes_failure(nf4, rig_for, zoo):
