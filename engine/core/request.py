@@ -78,6 +78,7 @@ class Event:
     shifts: tuple[Shift, ...] | None = None
     prompt_tokens: int = 0  # as a server counted them
     confidence: float | None = None
+    refusal: str | None = None  # ends one row of a batch, while `failure` ends them all
 
 
 Run = Callable[[Request], Generator[Event]]  # the GPU function

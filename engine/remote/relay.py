@@ -21,17 +21,23 @@ from engine.core.settings import read_settings
 from engine.remote.conformance import Conformance
 
 ROWS_AT_ONCE = 8
+BAD_REQUEST = (400, 413, 422)
 SERVED = "A server answered. It confirms the model's name, but no revision or precision."
 NO_CONTRAST = "A server cannot show where the adapter mattered."
 CHECKED = "A server may ignore a grammar, so its reply was checked against the grammar here."
 
 
-def relay(server: Server, maker: str, jobs: Sequence[Job[Any]]) -> Generator[Event]:
+def relay(
+    server: Server, maker: str, jobs: Sequence[Job[Any]], batched: bool = False
+) -> Generator[Event]:
     def answer(number: int) -> Generator[Event]:
         try:
             yield from _events(server, maker, jobs[number], Event(number))
         except FinSwapError as failure:
-            yield Event(number, failure=failure)
+            if batched and isinstance(failure, RequestError):  # the other rows may be fine
+                yield Event(number, refusal=str(failure))
+            else:
+                yield Event(number, failure=failure)
 
     last = Event(activity="Waiting for the server")
     with closing(merged(map(answer, range(len(jobs))), ROWS_AT_ONCE)) as events:
@@ -40,7 +46,7 @@ def relay(server: Server, maker: str, jobs: Sequence[Job[Any]]) -> Generator[Eve
             yield event
             if event.failure:
                 return
-            last = Event(event.row) if event.finish_reason else event
+            last = Event(event.row) if event.finish_reason or event.refusal else event
 
 
 def _events(server: Server, maker: str, job: Job[Any], event: Event) -> Generator[Event]:
@@ -72,6 +78,8 @@ def _events(server: Server, maker: str, job: Job[Any], event: Event) -> Generato
             first = event.first_token_seconds or (seconds if written else None)
             event = replace(event, first_token_seconds=first, total_seconds=seconds)
             yield replace(event, text="" if labels else thought + text)
+    if reason == "content_filter":
+        raise RequestError("The server's content filter refused the request.")
     if reason not in ("stop", "length"):
         raise ServerError("The server cut the reply off. Try again.")
     notices = [SERVED, NO_CONTRAST] if job.contrast else [SERVED]
@@ -93,8 +101,11 @@ def _chunks(response: httpx2.Response) -> Iterator[dict[str, Any]]:
         if sent.data.strip() not in ("", "[DONE]"):
             chunk = json.loads(sent.data)
             if error := chunk.get("error"):
-                said = error.get("message") if isinstance(error, dict) else error
-                raise ServerError(f"The server failed midway: {str(said)[:300].rstrip('.')}.")
+                error = error if isinstance(error, dict) else {"message": error}
+                said = str(error.get("message"))[:300].rstrip(".")
+                if error.get("code") in BAD_REQUEST:  # sent after a 200, as vLLM may
+                    raise RequestError(f"The server refused the request: {said}.")
+                raise ServerError(f"The server failed midway: {said}.")
             yield chunk
 
 
@@ -156,6 +167,6 @@ def _refusal(server: Server, status: int, body: str) -> FinSwapError:
         return QuotaError("The server is busy (HTTP 429). Try again in a moment.")
     found = re.search(r'"message": ?("(?:[^"\\]|\\.)*")', body)
     said = f": {json.loads(found[1])[:300].rstrip('.')}" if found else ""
-    if status in (400, 413, 422):
+    if status in BAD_REQUEST:
         return RequestError(f"The server refused the request (HTTP {status}){said}.")
     return ServerError(f"The server failed (HTTP {status}){said}.")

@@ -76,7 +76,7 @@ class ServedModel(Model):
 
     def run(self, jobs: Sequence[Job[Self]], batched: bool, gpu_function: Run) -> Generator[Event]:
         assert self.entry.server
-        return relay(self.entry.server, self.maker, jobs)
+        return relay(self.entry.server, self.maker, jobs, batched)
 
     def _chat(self, system: str | None, turns: Turns) -> list[dict[str, str]]:
         chat = []

@@ -1,17 +1,16 @@
 """Many inputs to one entry: rendered, grouped by length, and sent as many to a call as fit."""
 
-from collections.abc import Generator
+from collections.abc import Container, Generator
 from contextlib import closing
 from dataclasses import replace
 
 from engine.backend import Job, Model
 from engine.core.errors import GenerationError, RequestError
 from engine.core.inputs import MAX_ROWS, Options, checked_text, parse_messages, parse_options
-from engine.core.request import Reply
-from engine.service.exchange import Step, render, seeded
+from engine.service.exchange import Step, refused, render, seeded
 from engine.service.service import Service
 
-# Off ZeroGPU a call holds the lock, so it is short enough for chat visitors to get their turn.
+# Off ZeroGPU only one batch runs at a time, so a call is short enough for others to get a turn.
 CALL_ROWS = {"cpu": 32, "cuda": 256, "zerogpu": 1024}
 
 
@@ -21,11 +20,12 @@ def batch(
     model: object = None,
     options: object = None,
     bare: bool = False,
+    skip: Container[int] = (),
 ) -> Generator[Step]:
     """Yield each input's number and reply as it ends, and `None` with an activity meanwhile.
 
-    An empty or over-long input gets a reply with an `error`. With `bare`, the base answers in the
-    adapter's format.
+    An input that is empty, too long or refused by a server gets a reply with an `error`. With
+    `bare`, the base answers in the adapter's format. The numbers in `skip` are not run.
     """
     if not isinstance(inputs, list | tuple) or not all(isinstance(text, str) for text in inputs):
         raise RequestError("The inputs must be a list of strings.")
@@ -33,7 +33,8 @@ def batch(
         raise RequestError(f"A batch takes 1 to {MAX_ROWS:,} rows, not {len(inputs):,}.")
     chosen = seeded(parse_options(options)).model_copy(update={"require_adapter": True})
     size = CALL_ROWS[service.library.machine.device]
-    waiting = sorted(range(len(inputs)), key=lambda n: -len(inputs[n]))  # taken from the end
+    waiting = [number for number in range(len(inputs)) if number not in skip]
+    waiting.sort(key=lambda number: -len(inputs[number]))  # taken from the end
 
     def one_call(models: list[Model]) -> Generator[Step, None, bool]:
         ready = replace(models[0], adapter=None) if bare else models[0]
@@ -43,7 +44,7 @@ def batch(
             try:
                 jobs[number] = _job(ready, inputs[number], chosen)
             except RequestError as error:
-                yield number, Reply(ready.entry.id, error=str(error), notices=(str(error),))
+                yield number, refused(ready, str(error))
         if jobs:
             yield from _send(service, jobs, waiting)
         return bool(waiting)
@@ -66,9 +67,9 @@ def _send(service: Service, jobs: dict[int, Job[Model]], waiting: list[int]) -> 
     try:
         with closing(service.run(jobs, batched=True)) as steps:
             for number, reply in steps:
-                if reply.finish_reason:
+                if ended := reply.finish_reason or reply.error:
                     left.remove(number)
-                yield (number if reply.finish_reason else None), reply
+                yield (number if ended else None), reply
     finally:
         waiting += [number for number in reversed(jobs) if number in left]
     if len(left) == len(jobs):

@@ -41,7 +41,7 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
             if not (event.failure or event.row in unfinished):
                 event = replace(event, row=min(unfinished, default=0))  # a sign of life
             written[event.row] += event.text
-            if event.finish_reason:
+            if event.finish_reason or event.refusal:
                 unfinished.discard(event.row)
             if event.failure or not unfinished:
                 last = last or event  # held back until the lock and the lease have been released
@@ -56,7 +56,13 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
         yield numbers[last.row], _reply(jobs[last.row], receipts[last.row], written[last.row], last)
 
 
+def refused(model: Model, why: str) -> Reply:
+    return Reply(model.entry.id, error=why, notices=(why,))
+
+
 def _reply(job: Job[Model], receipt: Reply, written: str, event: Event) -> Reply:
+    if event.refusal:
+        return refused(job.model, event.refusal)
     if job.options.grammar:  # all of it is the grammar's, even a `</think>` inside a JSON string
         reasoning, text = None, written
     else:

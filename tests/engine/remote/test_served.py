@@ -95,7 +95,9 @@ class Failing(BaseHTTPRequestHandler):
             chunk["choices"][0]["delta"]["content"] = "So\u2028far €"
         self.wfile.write(f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n".encode())
         self.wfile.write(f"data: {error}\n\n".encode() * (way in ("error", "500")))
-        if way in ("stop", "length"):
+        if way == "late refusal":
+            self.wfile.write(b'data: {"error": {"message": "Too long", "code": 400}}\n\n')
+        if way in ("stop", "length", "content_filter"):
             chunk["choices"] = [{"delta": {"reasoning": "Hmm."}, "finish_reason": way}]
             self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
         if way == "stall":
@@ -238,3 +240,13 @@ def test_a_line_separator_inside_a_reply_does_not_end_its_event(rig_for, failing
     with pytest.raises(FinSwapError, match="cut the reply off"):
         replies.extend(rig_for({"b": failing.keys}).stream("b", "separator"))
     assert replies[-1].text == "So\u2028far €"
+
+
+@pytest.mark.parametrize("way", ["400", "413", "late refusal", "content_filter"])
+def test_a_row_that_the_server_refuses_is_that_rows_error(rig_for, failing, way):
+    rig = rig_for({"b": failing.keys})
+    rows = dict(batch(rig.service, ["stop", way, "length"], "b"))
+    assert [rows[n].finish_reason for n in range(3)] == ["stop", None, "length"]
+    assert "refused the request" in rows[1].error
+    with pytest.raises(FinSwapError, match="refused the request"):
+        rig.ask("b", way)
