@@ -18,6 +18,11 @@ from finswap.deploy.rules import catalog_faults, front_matter_faults, requiremen
 
 VARIABLES = {"GRADIO_SSR_MODE": "false"}  # its Node proxy would stand in front of /v1
 OWN_FOLDERS = ("engine/", "finswap/", "adapters/")
+PLAN_ADVICE = {
+    "other": "This hardware needs a paid plan. ZeroGPU is the free one: try --hardware zerogpu.",
+    "zerogpu": "A free account needs a verified email and an age of 30 days to host on ZeroGPU, "
+    "and may have two such Spaces. An organization needs a paid plan.",
+}
 POLL_SECONDS, STALE_SECONDS, LIMIT_SECONDS = 2.0, 30, 2 * 3600
 
 
@@ -51,7 +56,7 @@ def deploy_space(
         status = error.response.status_code
         hint = {
             401: "Sign in with `hf auth login`, or set HF_TOKEN.",
-            402: "The account's plan lacks this; try --hardware cpu-basic.",
+            402: PLAN_ADVICE["zerogpu" if zerogpu else "other"],
             403: "The token needs write access, and the account a plan with this hardware.",
         }.get(status, "")
         said = f"{error.server_message} {hint}"

@@ -70,6 +70,17 @@ def test_an_update_changes_hardware_drops_old_code_and_shows_a_failed_build(spac
     assert "hf auth login" in deploy("space", "me/app", "--catalog", catalog)[1]
 
 
+@pytest.mark.parametrize(
+    ("hardware", "advice"), [("cpu-basic", "try --hardware zerogpu"), ("zerogpu", "free account")]
+)
+def test_a_plan_that_lacks_the_hardware_is_pointed_to_the_free_one(
+    spaces, catalog, hardware, advice
+):
+    spaces.refusal = 402
+    said = deploy("space", "me/app", "--catalog", catalog, "--hardware", hardware)[1]
+    assert (advice in said, "cpu-basic." in said) == (True, False)
+
+
 def test_the_entry_that_writes_formulas_is_uploaded_with_its_catalog(spaces, catalog, tmp_path):
     catalog.write_text(f"{catalog.read_text()}formulas: one/a\n")
     assert deploy("space", "me/app", "--catalog", catalog)[0] == 0
