@@ -49,3 +49,29 @@ def snapshots(steps: Generator[Any], take: Callable[[], T]) -> Generator[T]:
     finally:
         steps.close()
     yield take()
+
+
+def checkpoints(
+    counts: Generator[int], take: Callable[[], T], abandoned: Callable[[], bool]
+) -> Generator[T]:
+    """Like `snapshots`, for a caller who downloads each one: only new work, and ever more seldom.
+
+    `counts` yields how many rows are finished. So a job that takes ten times as long sends only
+    ten more, and one that is cut off loses at most a fifth of its time.
+    """
+    started, sent, count = time.monotonic(), 0, None
+    due = started + SNAPSHOT_SECONDS
+    try:
+        with closing(counts):
+            for count in counts:
+                if abandoned():
+                    return
+                if count > sent and (now := time.monotonic()) >= due:
+                    yield take()
+                    sent, spent = count, time.monotonic() - now
+                    due = now + max(SNAPSHOT_SECONDS, (now - started) / 4, WORK_PER_UPDATE * spent)
+    except FinSwapError:
+        if count is not None:
+            yield take()
+        raise
+    yield take()

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html import escape
 from typing import Any
 
 import gradio as gr
 
 from engine.core.errors import FinSwapError
+from finswap.web.gradio_internals import called_from_page
 
 Json = dict[str, Any]
-# The page and the API share one pool, smaller than Gradio's 40 threads so that `/status` gets one.
+# The page and the API share two pools, so that batches cannot take the places of chats. Together
+# they are smaller than Gradio's 40 threads, so that `/status` gets one.
 GENERATING: dict[str, Any] = {"concurrency_id": "generating", "concurrency_limit": 24}
+BATCHES: dict[str, Any] = {"concurrency_id": "batches", "concurrency_limit": 4}
 # Quick page chores: out of the API, with no spinner, and not behind the replies in the queue.
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
 STREAMING: dict[str, Any] = QUIET | GENERATING | {"queue": True}
+BATCHING: dict[str, Any] = QUIET | BATCHES | {"queue": True}
 
 
 @contextmanager
@@ -22,7 +27,12 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except FinSwapError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+        raise gr.Error(for_caller(str(error)), print_exception=False) from None
+
+
+def for_caller(message: str) -> str:
+    """The page shows a toast's text as HTML, while a script gets it as it is."""
+    return escape(message, quote=False) if called_from_page() else message
 
 
 def as_options(

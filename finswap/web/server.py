@@ -16,11 +16,13 @@ from finswap.places import open_catalog
 from finswap.web import openai
 from finswap.web.access import guarded
 from finswap.web.api import ask, batch, chat
-from finswap.web.gradio_internals import own_server
+from finswap.web.events import BATCHES
+from finswap.web.gradio_internals import keep_no_statistics, limit_waiting, own_server
 from finswap.web.page import LOOK, add_page
 from finswap.web.uploads import OnlyResultsAreServed
 
-QUEUE_SIZE = 64  # ZeroGPU's default is 1, which turns the third visitor away
+QUEUE_SIZE = 96  # ZeroGPU's default is 1, which turns the third visitor away
+WAITING_BATCHES = 32  # of those places
 FILE_LIFE = (600, KEEP_SECONDS)  # how often old uploads and results are deleted, and at what age
 MAX_UPLOAD = "100mb"  # Gradio then refuses a whole upload; below it, files are refused one by one
 
@@ -36,6 +38,9 @@ def build_app(service: Service) -> gr.Blocks:
         batch.add_endpoints(service)
         ask.add_endpoints(service, shelf)
     blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
+    crowded = "Too many batches are waiting. Try again in a few minutes."
+    limit_waiting(blocks, BATCHES["concurrency_id"], WAITING_BATCHES, crowded)
+    keep_no_statistics(blocks)
     return blocks
 
 

@@ -1,5 +1,7 @@
 import json
 import pickle
+from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from gradio.utils import diff
@@ -34,3 +36,17 @@ def test_a_quick_stream_is_thinned_but_keeps_its_last_item_even_before_an_error(
     with pytest.raises(GenerationError):
         seen.extend(pacing.paced(count(True)))
     assert seen == [0, 999]
+
+
+@pytest.mark.parametrize(("rows_a_second", "most"), [(1, 40), (0, 1)])
+def test_an_hour_long_batch_sends_few_copies_of_its_work(rows_a_second, most):
+    def counts():
+        for second in range(3600):
+            clock.monotonic.return_value = second
+            yield second * rows_a_second
+
+    with patch.object(pacing, "time") as clock:
+        clock.monotonic.return_value = 0
+        sent_at = list(pacing.checkpoints(counts(), clock.monotonic, lambda: False))
+    assert (len(sent_at) <= most, sent_at[-1]) == (True, 3599)
+    assert all(later <= 1.25 * earlier + 2 for earlier, later in pairwise(sent_at))

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
 import gradio as gr
 
@@ -10,15 +11,28 @@ from engine.core.errors import RequestError
 from engine.core.request import Reply
 from engine.service import Service
 from engine.service.batch import batch as run_batch
-from finswap.pacing import snapshots
+from finswap.pacing import checkpoints
 from finswap.tables import read_table
 from finswap.tables.run import TableRun
-from finswap.web.events import GENERATING, Json, refusals
+from finswap.web.api.interrupted import Interrupted
+from finswap.web.events import BATCHES, Json, refusals
+from finswap.web.gradio_internals import caller_watch
+
+UNRUN = Reply(activity="Waiting")
+GO_ON = (
+    "The finished rows are in the last of job.outputs(), and are kept here for a while: the same "
+    "call from the same Client runs only the rest."
+)
 
 
 def add_endpoints(service: Service) -> None:
+    interrupted = Interrupted()
+
     def batch(
-        inputs: list[str], model: str | None = None, options: Json | None = None
+        request: gr.Request,
+        inputs: list[str],
+        model: str | None = None,
+        options: Json | None = None,
     ) -> Iterator[list[Json]]:
         """Run one model over up to 50,000 inputs, in real batches.
 
@@ -27,23 +41,32 @@ def add_endpoints(service: Service) -> None:
             model: An id from /models. Left out, the default model answers.
             options: As for /generate.
         Returns:
-            A reply for each input, in order. An empty or over-long one has an error.
+            A reply for each input, in order. One that is empty, too long or refused has an error.
         """
-        done: dict[int, Json] = {}
-        unrun = Reply(activity="Waiting").to_dict()
+        call = request.session_hash, inputs, model, options
+        with refusals(), interrupted.resumed(call, dict[int, Reply], GO_ON) as done:
 
-        def steps() -> Generator[None]:
-            with closing(run_batch(service, inputs, model, options)) as finished:
-                for number, reply in finished:
-                    if number is not None:
-                        done[number] = reply.to_dict()
-                    yield
+            def steps() -> Generator[int]:
+                with closing(run_batch(service, inputs, model, options, skip=done)) as finished:
+                    for number, reply in finished:
+                        if number is not None:
+                            done[number] = reply
+                        yield len(done)
 
-        with refusals():
-            yield from snapshots(steps(), lambda: [done.get(n, unrun) for n in range(len(inputs))])
+            def replies() -> list[Json]:
+                # Gradio searches every dict for files, for seconds in which it serves nobody.
+                # It passes over a dataclass, and sends that as the same JSON.
+                return cast(list[Json], [done.get(n, UNRUN) for n in range(len(inputs))])
+
+            yield from checkpoints(steps(), replies, caller_watch())
 
     def batch_file(
-        file: str, model: str | None = None, column: str | None = None, options: Json | None = None
+        request: gr.Request,
+        file: str,
+        model: str | None = None,
+        column: str | None = None,
+        options: Json | None = None,
+        sheet: str | None = None,
     ) -> Iterator[str]:
         """Run one model down a column of a table. Send the result again to do only what is left.
 
@@ -52,20 +75,29 @@ def add_endpoints(service: Service) -> None:
             model: An id from /models. Left out, the default model answers.
             column: The column that holds the inputs, where more than one could.
             options: As for /generate.
+            sheet: The sheet of a workbook that holds the table, where more than one could.
         Returns:
-            The table in its own format, with result columns added.
-        """
-        with refusals():
+            The table in its own format, with result columns added. What was guessed about it arrives in the job's log.
+        """  # noqa: E501 - Gradio reads one line for each argument
+
+        def start() -> TableRun:
             if not file:
                 raise RequestError("Send a file: handle_file('headlines.csv').")
-            table = read_table(Path(file), column)
-            run = TableRun(table, column, service.entry(model or None))
-            yield from snapshots(run.steps(service, options), lambda: str(run.save()))
+            table = read_table(Path(file), column, sheet or None)
+            return TableRun(table, column, service.entry(model or None))
 
-    gr.api(batch, api_name="batch", **GENERATING)
+        # An upload's path holds a hash of its contents.
+        call = request.session_hash, file, model, column, options, sheet
+        with refusals(), interrupted.resumed(call, start, GO_ON) as run:
+            for notice in run.notices:
+                gr.Warning(notice)
+            steps = (len(run.answers) for _ in run.steps(service, options))
+            yield from checkpoints(steps, lambda: str(run.save()), caller_watch())
+
+    gr.api(batch, api_name="batch", **BATCHES)
     # Unlike `gr.api`, a `gr.File` takes only what the caller has uploaded.
     with gr.Column(visible=False):
         inputs = [gr.File(label="File"), gr.Textbox(label="Model"), gr.Textbox(label="Column")]
-        inputs.append(gr.JSON(label="Options"))
+        inputs += [gr.JSON(label="Options"), gr.Textbox(label="Sheet")]
         results = gr.File(label="Results")
-        gr.Button().click(batch_file, inputs, results, api_name="batch_file", **GENERATING)
+        gr.Button().click(batch_file, inputs, results, api_name="batch_file", **BATCHES)

@@ -8,6 +8,7 @@ _TYPES = {401: "authentication_error", 429: "rate_limit_error", 503: "server_err
 _STATUSES = (
     (errors.TooLargeError, 413, "request_too_large"),
     (errors.RequestError, 400, "invalid_request"),
+    (errors.TokenExpiredError, 429, "token_expired"),
     (errors.QuotaError, 429, "quota_exceeded"),
     (errors.AdapterError | errors.SourceError | errors.ModelError, 404, "model_not_available"),
 )

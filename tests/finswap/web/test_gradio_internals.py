@@ -1,17 +1,24 @@
 """These fail when Gradio renames something private that FinSwap leans on."""
 
 import inspect
+import tracemalloc
+from datetime import timedelta
 
 import gradio as gr
+import pytest
 from gradio.context import LocalContext
 from gradio.route_utils import CustomCORSMiddleware
 from gradio.routes import App
+from gradio.state_holder import SessionState
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 from starlette.testclient import TestClient
 
-from finswap.web.gradio_internals import callers_context, own_server
+from engine.core.errors import RequestError
+from finswap.web.events import refusals
+from finswap.web.gradio_internals import callers_context, keep_no_statistics, own_server
+from finswap.web.server import build_app
 
 
 def test_launch_takes_our_server_and_gradios_cors_is_left_out_of_it():
@@ -30,3 +37,51 @@ def test_the_caller_is_put_where_spaces_looks_for_it():
     request = Request({"type": "http", "headers": [(b"x-ip-token", b"ann")]})
     assert callers_context(request)[LocalContext.request].headers["x-ip-token"] == "ann"
     assert LocalContext.request.get(None) is None
+
+
+@pytest.fixture
+def sessions(rig):
+    (site,) = own_server([], lambda app: app).values()
+    site.state_holder.set_blocks(build_app(rig.service))
+    return site.state_holder
+
+
+def test_a_session_takes_little_memory_and_keeps_no_copy_of_what_was_sent(sessions):
+    box = next(key for key, one in sessions.blocks.blocks.items() if isinstance(one, gr.Textbox))
+    tracemalloc.start()
+    for n in range(100):
+        sessions[str(n)]._update_value_in_config(box, str(n) * 100_000)
+    held_bytes = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held_bytes < 100 * 5000
+    assert set(vars(sessions["0"])) == set(vars(SessionState(sessions.blocks)))
+
+
+def test_a_session_changes_only_its_own_components_and_goes_an_hour_after_it_closes(sessions):
+    key = next(iter(sessions.blocks.blocks))
+    sessions["ann"][key] = own = gr.HTML(render=False)
+    assert sessions["ann"][key] is own
+    assert sessions["bob"][key] is sessions.blocks.blocks[key] is not own
+    sessions["ann"].is_closed = sessions["cat"].is_closed = True
+    for name in ("ann", "bob"):
+        sessions.time_last_used[name] -= timedelta(minutes=61)
+    sessions.delete_all_expired_state()
+    assert set(sessions.session_data) == {"bob", "cat"}
+
+
+def test_no_statistics_are_kept():
+    names = set(vars((blocks := gr.Blocks().queue())._queue))
+    keep_no_statistics(blocks)
+    assert set(vars(blocks._queue)) == names  # so it set what Gradio reads
+
+
+@pytest.mark.parametrize(("caller", "shown"), [("app", "&lt;b&gt;P&amp;L"), ("api", "<b>P&L")])
+def test_a_refusal_is_text_in_a_toast_and_unchanged_for_a_script(caller, shown):
+    def refuse():
+        with refusals():
+            raise RequestError("<b>P&L")
+
+    request = Request({"type": "http", "headers": [(b"x-gradio-user", caller.encode())]})
+    with pytest.raises(gr.Error) as error:
+        callers_context(request).run(refuse)
+    assert error.value.message == shown

@@ -4,6 +4,7 @@ import json
 
 import httpx
 import openai
+import psutil
 import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
@@ -13,6 +14,7 @@ from finswap.web.openai import routes
 from finswap.web.openai.tool_calls import split_calls
 from tests import tiny
 from tests.apps import chat, generate, until
+from tests.standin import Policy
 
 HELLO = [{"role": "user", "content": "Hello"}]
 PRICE = {"type": "function", "function": {"name": "price", "parameters": {"type": "object"}}}
@@ -153,3 +155,19 @@ def test_tools_go_to_the_template_and_calls_come_back(rig_for, tmp_path):
 def test_what_is_no_valid_call_stays_text(text, count):
     prose, calls = split_calls(text, {"price"})
     assert (prose, len(calls)) == ("" if count else text, count)
+
+
+def test_a_cold_worker_keeps_none_of_the_servers_connections(cold_space):
+    """If it did, a connection that the server had closed would look open, and hang its client."""
+    asked = {"model": "one", "messages": HELLO, "max_tokens": 1}
+    assert httpx.post(f"{cold_space.url}/v1/chat/completions", json=asked, timeout=120).is_success
+    worker = psutil.Process(cold_space.standin.rows[-1].pid)
+    port = httpx.URL(cold_space.url).port
+    assert [one for one in worker.net_connections() if one.laddr.port == port] == []
+
+
+def test_an_expired_token_is_a_429_which_clients_retry(space, monkeypatch):
+    monkeypatch.setattr(space.standin, "policy", Policy(token_seconds=0))
+    with pytest.raises(openai.RateLimitError, match="token expired") as refusal:
+        chat(space)(model="one", messages=HELLO)
+    assert refusal.value.code == "token_expired"

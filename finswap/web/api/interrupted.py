@@ -1,0 +1,37 @@
+"""Keeps the batches that ZeroGPU interrupted, so that sending one again does only what is left."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from cachetools import TTLCache
+
+from engine.core.errors import QuotaError
+
+T = TypeVar("T")
+MAX_KEPT, KEEP_SECONDS = 8, 3600
+
+
+class Interrupted:
+    """`client.predict` raises without the rows that were finished, so the server holds them."""
+
+    def __init__(self) -> None:
+        self._kept: TTLCache[bytes, Any] = TTLCache(MAX_KEPT, KEEP_SECONDS)
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def resumed(self, call: object, start: Callable[[], T], advice: str) -> Iterator[T]:
+        """The work that an equal `call` left, or else new work. It must name the caller too."""
+        key = hashlib.sha256(ascii(call).encode()).digest()
+        with self._lock:
+            work: T | None = self._kept.pop(key, None)
+        if work is None:
+            work = start()
+        try:
+            yield work
+        except QuotaError as error:
+            with self._lock:
+                self._kept[key] = work
+            raise type(error)(f"{error} {advice}") from None
