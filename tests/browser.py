@@ -1,10 +1,13 @@
 """Headless Chromium, and the chat and documents tabs as a visitor works them."""
 
+import json
 import os
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
+
+from tests.apps import until
 
 expect.set_options(timeout=30_000)
 CHROMIUM = os.environ.get("CHROMIUM") or next(
@@ -49,6 +52,58 @@ class Visitor:
 
     def press(self, name):
         self.page.get_by_role("button", name=name).last.click()
+
+
+class Chatter(Visitor):
+    """A visitor who uses all of the chat tab."""
+
+    def __init__(self, context, url):
+        super().__init__(context, url)
+        self.note = self.page.locator("#chat-note")
+        self.editor = self.page.locator("#chat textarea")
+        self.stop = self.page.locator("#composer .stop-button")
+
+    def unfold(self, panel):
+        button = self.page.locator("#tools .label-wrap", has_text=panel)
+        if "open" not in button.get_attribute("class").split():
+            button.click()
+
+    def setting(self, label):
+        self.unfold("Settings")
+        return self.page.locator("#tools").get_by_label(label).last
+
+    def start_endless(self):
+        self.choose("Endless")
+        self.setting("number input for Reply length").fill("2048")
+        self.send("Go")
+        expect(self.answers.last).to_contain_text("tick tock tick")
+
+    def reopen(self, title):
+        self.unfold("Conversations")
+        self.choose(title, "#saved")
+
+    def exported(self, kind):
+        self.unfold("Conversations")
+        with self.page.expect_download() as download:
+            self.press(f"Export {kind}")
+        return download.value.path().read_text()
+
+    def stored(self):
+        """The texts of the turns of each saved conversation."""
+        items = self.page.evaluate("({ ...localStorage })").items()
+        chats = [json.loads(chat) for key, chat in items if key.startswith("finswap.chat.")]
+        return sorted([turn["text"] for turn in chat["turns"]] for chat in chats)
+
+    def hold_requests(self):
+        """A function that waits for the next request for a reply, and returns it held back."""
+        held = []
+        self.page.route("**/queue/join*", lambda route: held.append(route))
+
+        def next_request():
+            until(lambda: self.page.evaluate("true") and held)  # a call lets Playwright run routes
+            return held.pop(0)
+
+        return next_request
 
 
 class Reader(Visitor):

@@ -1,29 +1,52 @@
-"""The chat tab. The browser keeps the conversation and sends it with each action."""
+"""The chat tab's controls, and the events between them, the browser and the server.
 
-from collections.abc import Iterator
+The tab's state is in the browser, and only `static/chat.js` changes it. The controls are drawn from
+that state. The server keeps no conversation: it answers requests with updates, in `chat_reply.py`.
+"""
+
+from collections.abc import Generator
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 import gradio as gr
 
 from engine.core.errors import FinSwapError
-from engine.core.inputs import parse_messages
 from engine.service import Service
-from finswap.pacing import paced
-from finswap.web.events import QUIET, STREAMING, Json, as_options, refusals
-from finswap.web.page.conversation import Conversation, Turn
+from finswap.web.events import QUIET, Json
+from finswap.web.page.chat_reply import ChatReply, Question, refused, transcript
+from finswap.web.page.fresh_event import FreshEvents, with_fresh_tokens
+from finswap.web.page.kept import keep
 from finswap.web.page.picker import ModelPicker
 from finswap.web.page.settings import add_settings
-from finswap.web.page.transcript import message, turn_of
 
 Updates = dict[Any, Any]
+NOTE = '<p role="status"><span></span><button hidden>Undo delete</button></p>'
+# Gradio gives the component a listener for each name that is quoted here.
+PORT = """
+finswapChat.connect({
+  draw: () => trigger("draw"),
+  readSettings: () => trigger("read_settings"),
+  transcribe: (request) => trigger("transcribe", request),
+  ask: (request) => trigger("ask", request),
+});
+watch("value", () => finswapChat.receive(props.value));
+"""
+
+
+@dataclass
+class Latest:
+    """The browser numbers its requests, and wants updates only for the one with this ticket."""
+
+    ticket: int = 0
+
+    def note(self, ticket: int) -> None:
+        self.ticket = max(self.ticket, ticket)  # requests may arrive out of order
 
 
 class ChatTab:
     def __init__(self, service: Service, blocks: gr.Blocks) -> None:
         self._service = service
-        # The secret is fixed so that a restarted server can still read it. It hides nothing.
-        self._stored = gr.BrowserState(storage_key="finswap.open", secret="finswap")
         with gr.Row(elem_id="chat-layout"):
             with gr.Column(scale=1, min_width=340, elem_id="side"):
                 with gr.Column(elem_id="picker"):
@@ -33,7 +56,11 @@ class ChatTab:
                     self._add_saved_chats()
             with gr.Column(scale=3, min_width=290, elem_id="main"):
                 self._add_chat()
-        self._wire(blocks)
+        # What `chat.js` sets off events with, and gets the server's updates from.
+        self._port = gr.HTML(html_template="", js_on_load=PORT, visible="hidden")
+        keep(blocks, "chat", [self._box, *self._settings])
+        self._wire_controls(blocks)
+        self._wire_server()
 
     def _add_chat(self) -> None:
         self._chat = gr.Chatbot(
@@ -48,8 +75,11 @@ class ChatTab:
             group_consecutive_messages=False,
             placeholder="Ask a question, or try an example.",
         )
+        gr.HTML(NOTE, js_on_load=None, elem_id="chat-note")
         words: Json = {"label": "Message", "show_label": False, "placeholder": "Type a message"}
-        self._box = gr.Textbox(submit_btn=True, max_lines=8, elem_id="composer", **words)
+        self._box = gr.Textbox(
+            submit_btn=True, max_lines=8, interactive=True, elem_id="composer", **words
+        )
 
     def _add_saved_chats(self) -> None:
         with gr.Accordion("Conversations", open=False, elem_id="saved"):
@@ -58,106 +88,66 @@ class ChatTab:
             with gr.Row():
                 for label, kind in (("Export Markdown", "md"), ("Export JSON", "json")):
                     button = gr.Button(label, size="sm", min_width=110)
-                    download = f"(chat) => finswap.download(chat, '{kind}')"
-                    button.click(None, self._stored, js=download)
+                    button.click(None, js=f"() => finswapChat.download('{kind}')")
         self._new = gr.Button("New chat", elem_id="new-chat")
 
-    def _wire(self, blocks: gr.Blocks) -> None:
-        stored, chat, box, model = self._stored, self._chat, self._box, self.picker.model
-        outputs = [stored, chat, box, self._new, self._saved]
-        inputs = [stored, model, *self._settings]
-        runs: list[Any] = [
-            box.submit(self._send, [box, *inputs], outputs, **STREAMING),
-            chat.example_select(self._try_example, inputs, outputs, **STREAMING),
-            chat.retry(self._retry, inputs, outputs, **STREAMING),
-            chat.edit(self._edit, inputs, outputs, **STREAMING),
-        ]
-        box.stop(None, cancels=runs, api_visibility="private")
-        for run in runs:
-            run.then(self._show, stored, outputs, **QUIET)
-        blocks.load(self._show, stored, outputs, **QUIET)
-        chat.undo(self._undo, stored, outputs, **QUIET)
-        self._new.click(lambda: self._open(None), None, outputs, **QUIET)
-        chat.clear(self._open, stored, outputs, js="(chat) => finswap.forget(chat)", **QUIET)
-        # The choices exist only in the browser, so the server is sent the conversation itself.
-        read = "(id) => finswap.read(id)"
-        self._saved.input(self._open, self._saved, outputs, js=read, preprocess=False, **QUIET)
-        stored.change(None, stored, self._saved, js="(chat) => finswap.keep(chat)")
+    def _wire_controls(self, blocks: gr.Blocks) -> None:
+        """The bin, Edit and the examples are wired in `static/chat_view.js`."""
+        chat, box, model = self._chat, self._box, self.picker.model
+        # Where earlier releases kept the open conversation. The secret hides nothing.
+        left_open = gr.BrowserState(storage_key="finswap.open", secret="finswap")
+        blocks.load(None, left_open, js="(chat) => finswapChat.start(chat)")
+        box.submit(None, js="() => finswapChat.send()")
+        box.stop(None, js="() => finswapChat.stop()")
+        chat.retry(None, js="() => finswapChat.retry()")
+        chat.undo(None, js="() => finswapChat.undo()")
+        self._new.click(None, js="() => finswapChat.startNew()")
+        self._saved.input(None, self._saved, js="(id) => finswapChat.openSaved(id)")
+        drawn = [chat, box, self._new, self._saved]
+        self._port.draw(None, None, drawn, js="() => finswapChat.controls()")
+        submit = "(model, ...settings) => finswapChat.submit(model, settings)"
+        self._port.read_settings(None, [model, *self._settings], js=submit)
         model.change(self._examples, model, chat, **QUIET)
 
-    def _send(self, text: str, stored: object, *rest: Any) -> Iterator[Updates]:
-        with refusals():
-            parse_messages(text or "")  # first, so that a refused message stays in the box
-            conversation = Conversation.read(stored)
-        yield from self._answer(conversation, text, *rest, value="")
+    def _wire_server(self) -> None:
+        port, latest = self._port, gr.State(Latest())
 
-    def _try_example(self, event: gr.SelectData, stored: object, *rest: Any) -> Iterator[Updates]:
-        yield from self._send(event.value["text"], stored, *rest)
+        def on_ask(*args: Any, **settings: Any) -> Any:
+            event = port.ask(*args, trigger_mode="multiple", **settings)
+            event.failure(None, js="() => finswapChat.fail()")
+            return event
 
-    def _retry(self, stored: object, *rest: Any) -> Iterator[Updates]:
-        with refusals():
-            conversation = Conversation.read(stored)
-            text = conversation.rewind()
-        yield from self._answer(conversation, text, *rest)
+        port.transcribe(self._transcribe, latest, port, trigger_mode="multiple", **QUIET)
+        FreshEvents([port]).start_on(on_ask, self._answer, [latest])
 
-    def _edit(self, event: gr.EditData, stored: object, *rest: Any) -> Iterator[Updates]:
-        with refusals():
-            parse_messages(event.value)
-            conversation = Conversation.read(stored)
-            conversation.rewind(event.index if isinstance(event.index, int) else event.index[0])
-        yield from self._answer(conversation, event.value, *rest)
+    def _transcribe(self, latest: Latest, request: gr.EventData) -> Json:
+        """As the latest request, this also ends a reply that is being written."""
+        latest.note(request.ticket)
+        return transcript(request.conversation) | {"ticket": request.ticket}
 
-    def _undo(self, stored: object) -> Updates:
-        with refusals():
-            conversation = Conversation.read(stored)
-            text = conversation.rewind()
-        return self._open(conversation.stored()) | self._controls(False, value=text)
+    def _answer(self, latest: Latest, request: gr.EventData) -> Generator[Updates]:
+        latest.note(request.ticket)
+        question = Question(**request.question)
 
-    def _answer(
-        self, chat: Conversation, text: str, model: str | None, *settings: object, **box: str
-    ) -> Iterator[Updates]:
-        """`box` holds any change to make to the message box."""
-        chat.turns.append(Turn(role="user", text=text))
-        options = as_options(*settings)
-        if (entry := self.picker.entry(model)) and entry.prompt.single_turn:
-            options["system"] = None  # a style meant for chat would undo a task adapter's prompt
-        earlier, shown = chat.stored(), self._messages(chat)
-        once = self._controls(True, **box)
+        def addressed(update: Json) -> Updates:
+            return {self._port: update | {"ticket": request.ticket}}
 
-        def update(turn: Turn, live: bool) -> Updates:
-            turns = [*earlier["turns"], turn.model_dump(exclude_none=True)]
-            messages = [*shown, message(turn, len(shown), live)]
-            return once | {self._stored: earlier | {"turns": turns}, self._chat: messages}
+        def write() -> Generator[Updates]:
+            with closing(reply.write()) as updates:
+                for update in updates:
+                    if latest.ticket != request.ticket:
+                        return
+                    yield addressed(update)
 
-        turn = Turn(role="assistant", title=entry.title if entry else None)
-        replies = paced(self._service.stream(chat.messages(), model, options))
         try:
-            with closing(replies):
-                for reply in replies:
-                    turn = turn_of(self._service.catalog, reply)
-                    yield update(turn, live=not reply.finish_reason)
-                    once = {}
+            reply = ChatReply(self._service, self.picker.entry(question.model), question)
+        except FinSwapError as refusal:
+            yield addressed(refused(question, refusal))
+            return
+        try:
+            yield from with_fresh_tokens(write)
         except FinSwapError as error:
-            yield update(turn.model_copy(update={"error": str(error)}), live=False)
-
-    def _open(self, stored: object) -> Updates:
-        with refusals():
-            stored = Conversation.read(stored).stored()
-        return self._show(stored) | {self._stored: stored}
-
-    def _show(self, stored: object) -> Updates:
-        with refusals():
-            return self._controls(False) | {self._chat: self._messages(Conversation.read(stored))}
-
-    def _controls(self, busy: bool, **box: Any) -> Updates:
-        return {
-            self._box: gr.update(submit_btn=not busy, stop_btn=busy, **box),
-            self._new: gr.update(interactive=not busy),
-            self._saved: gr.update(interactive=not busy),
-        }
-
-    def _messages(self, conversation: Conversation) -> list[dict[str, Any]]:
-        return [message(turn, index) for index, turn in enumerate(conversation.turns)]
+            yield addressed(reply.failed(error))
 
     def _examples(self, model: str | None) -> Any:
         entry = self.picker.entry(model)

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 _STARS = re.compile(r"\*+|_+")
+_FIGURE = re.compile(r"[($€£]*\d")
 
 
 def _literal_stars(state: StateInline, silent: bool) -> bool:
@@ -25,11 +26,12 @@ def _literal_stars(state: StateInline, silent: bool) -> bool:
 
 
 def _list_item(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-    """A browser would renumber the items, and hide a leading `+`."""
-    token = tokens[index]
-    if token.info:
-        return f'<li value="{int(token.info)}">'
-    return '<li class="plus">' if token.markup == "+" else "<li>"
+    """The marker is text: a browser would renumber items, and turn the sign of `- 3` to a dot."""
+    item, first_line = tokens[index], tokens[index + 2].content
+    is_bullet = item.markup == "*" and not _FIGURE.match(first_line)
+    marker = "•" if is_bullet else item.info + item.markup
+    value = f' value="{int(item.info)}"' if item.info else ""
+    return f'<li{value}><div class="marker">{marker} </div>'
 
 
 # No HTML, link, image, entity, escape, quote or strikethrough: each would act, or eat a character.

@@ -1,91 +1,173 @@
-// The part of the page that never involves the server: saved conversations, export, copy and edit.
-window.finswap = (() => {
-  const PREFIX = "finswap.chat.";  // a key for each conversation, so that tabs do not collide
-  let open = null;
-  let listed = "";
-  const written = {};  // by id: what this tab last stored
+// The chat tab's one state, and every action that changes it. Each action ends by drawing.
+window.finswapChat = (() => {
+  const BUSY = "A reply is being written. Wait for it, or press Stop.";
+  const BROKEN = "The server could not answer. Try again.";
+  const state = {
+    phase: "idle",   // a Phase of phase.py: idle, running, stopped or failed
+    chat: null,      // the open conversation, as chat_store.js saves it
+    messages: [],    // its HTML, which the server writes
+    ticket: 0,       // the number of the latest request; an update for any other is dropped
+    question: null,  // what was asked, until the server has taken it
+    note: "",
+    deleted: null,   // the conversation that "Undo delete" brings back
+    listStale: true, // whether the list of saved conversations must be drawn again
+  };
+  let connect;
+  const port = new Promise((resolve) => { connect = resolve; });  // PORT, in chat.py
+  const running = () => state.phase === "running";
 
-  const read = (id) => JSON.parse(localStorage.getItem(PREFIX + id));
-
-  function choices() {
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(PREFIX))
-      .map((key) => read(key.slice(PREFIX.length)))
-      .sort((a, b) => b.saved_at.localeCompare(a.saved_at))
-      .map((chat) => [chat.turns[0].text.slice(0, 60), chat.id]);
+  function draw() {
+    chatView.draw(state);
+    port.then((events) => events.draw());
   }
 
-  function save(chat) {
-    const saved_at = new Date().toISOString();
-    localStorage.setItem(PREFIX + chat.id, JSON.stringify({ ...chat, saved_at }));
-  }
-
-  // When another tab has taken this conversation elsewhere, its version is kept as a copy.
-  function rescue(id) {
-    const theirs = read(id);
-    if (theirs && id in written && JSON.stringify(theirs.turns) !== written[id]) {
-      save({ ...theirs, id: `${id}-${Date.now()}` });
+  // Updates for the chat, the message box, New chat and the list of saved conversations.
+  function controls() {
+    const update = (props) => ({ __type__: "update", ...props });
+    const saved = { interactive: !running() };
+    if (state.listStale) {
+      saved.choices = savedChats.choices();
+      saved.value = saved.choices.some(([, id]) => id === state.chat.id) ? state.chat.id : null;
+      state.listStale = false;
     }
+    return [
+      update({ value: state.messages }),
+      update({ submit_btn: !running(), stop_btn: running() }),
+      update({ interactive: !running() }),
+      update(saved),
+    ];
   }
 
-  function keep(chat) {
-    open = chat;
-    const used = chat?.turns.length > 0;
-    try {
-      if (chat) rescue(chat.id);
-      if (used) {
-        written[chat.id] = JSON.stringify(chat.turns);
-        save(chat);
-      } else if (chat) {
-        localStorage.removeItem(PREFIX + chat.id);
-      }
-      document.body.classList.remove("storage-full");
-    } catch {
-      document.body.classList.add("storage-full");
+  function setChat(chat) {
+    if (chat.id !== state.chat?.id) state.listStale = true;
+    state.chat = chat;
+    keptValues.set("open", chat.id);
+  }
+
+  function setDeleted(chat) {
+    state.deleted = chat;
+    keptValues.set("deleted", chat, { thisTabOnly: true });
+  }
+
+  // Leave any reply that is being written, and have the conversation shown as it now is.
+  function rest(phase, note = "") {
+    Object.assign(state, { phase, note, question: null, listStale: true, ticket: state.ticket + 1 });
+    const request = { ticket: state.ticket, conversation: state.chat };
+    port.then((events) => events.transcribe(request));
+    draw();
+  }
+
+  function open(chat) {
+    chatView.closeEditor();
+    setChat(chat);
+    state.messages = [];
+    rest("idle");
+  }
+
+  // `question` has the `text` and `replaces` of a Question in chat_reply.py.
+  function ask(question, draft = "") {
+    if (running()) {
+      if (!state.question) state.note = BUSY;  // otherwise this is only a second press of Enter
+    } else {
+      Object.assign(state, { phase: "running", note: "", ticket: state.ticket + 1 });
+      state.question = { question, draft };
+      port.then((events) => events.readSettings());  // which calls `submit`
     }
-    const state = `${chat?.id} ${chat?.turns.length}`;
-    if (state === listed) return { __type__: "update" };
-    listed = state;
-    return { __type__: "update", choices: choices(), value: used ? chat.id : null };
+    draw();
   }
 
-  function forget(chat) {
-    localStorage.removeItem(PREFIX + chat?.id);
-    return [null];
+  function submit(model, settings) {
+    if (!state.question) return;
+    const question = { ...state.question.question, conversation: state.chat, model, settings };
+    const request = { ticket: state.ticket, question };
+    port.then((events) => events.ask(request));
   }
 
-  function markdown(chat) {
-    const section = (turn) => {
-      const notes = [...(turn.receipt?.notices ?? []), turn.error].filter(Boolean);
-      const author = turn.role === "user" ? "You" : turn.title;
-      return [`## ${author}`, turn.text, ...notes.map((note) => `> ${note}`)].join("\n\n");
-    };
-    return ["# FinSwap conversation", ...chat.turns.map(section)].join("\n\n") + "\n";
+  // A message stays where it was typed until now, so that a refusal or a lost server loses nothing.
+  function accept({ question, draft }) {
+    const typed = chatView.draft();
+    if (draft && typed.startsWith(draft)) chatView.setDraft(typed.slice(draft.length));
+    if (question.replaces !== undefined) chatView.closeEditor();
+    Object.assign(state, { question: null, listStale: true });
+    setDeleted(null);
+    chatView.scrollToEnd();
   }
 
-  function download(stored, kind) {
-    const chat = stored ?? { version: 1, turns: [] };
-    const text = kind === "md" ? markdown(chat) : JSON.stringify(chat, null, 2);
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([text]));
-    link.download = `finswap-conversation.${kind}`;
-    link.click();
-    URL.revokeObjectURL(link.href);
-  }
-
-  // Gradio copies and edits the HTML that it was given. These two put the true text in its place.
-  const trueText = (html) => open?.turns[/^<div data-turn="(\d+)">/.exec(html)?.[1]]?.text ?? html;
-  if (navigator.clipboard) {
-    const write = navigator.clipboard.writeText.bind(navigator.clipboard);
-    navigator.clipboard.writeText = (text) => write(trueText(text));
-  }
-  new MutationObserver(() => {
-    for (const box of document.querySelectorAll("#chat textarea:not([data-true])")) {
-      box.dataset.true = "";
-      box.value = trueText(box.value);
-      box.dispatchEvent(new Event("input", { bubbles: true }));
+  // An update of chat_reply.py, with its request's ticket.
+  function receive(update) {
+    if (update?.ticket !== state.ticket) return;
+    const { messages, turns, phase = state.phase, note } = update;
+    if (turns) setChat(savedChats.change(state.chat, turns));
+    if (turns && state.question) accept(state.question);
+    if (running() && phase !== "running") {
+      Object.assign(state, { question: null, note: "", listStale: true });
     }
-  }).observe(document.documentElement, { childList: true, subtree: true });
+    Object.assign(state, { messages, phase, note: note ?? state.note });
+    draw();
+  }
 
-  return { read, keep, forget, download };
+  function start(leftOpen) {
+    // Earlier releases kept a copy of the open conversation, which may be the only one.
+    if (leftOpen?.turns?.length > 0 && !savedChats.read(leftOpen.id)) savedChats.change(leftOpen, leftOpen.turns);
+    localStorage.removeItem("finswap.open");
+    state.deleted = keptValues.get("deleted");
+    savedChats.onListChange(() => {
+      state.listStale = true;
+      draw();
+    });
+    open(savedChats.read(keptValues.get("open") ?? leftOpen?.id) ?? savedChats.blank());
+  }
+
+  function send() {
+    const text = chatView.draft();
+    if (text) ask({ text }, text);
+  }
+
+  function stop() {
+    if (running()) rest("stopped");
+  }
+
+  function fail() {
+    if (running()) rest("failed", BROKEN);
+  }
+
+  // Take back the last message, and put it in the box before any draft.
+  function undo() {
+    const { turns } = state.chat;
+    const last = turns.findLastIndex((turn) => turn.role === "user");
+    if (running() || last < 0) return;
+    chatView.closeEditor(last);
+    chatView.setDraft([turns[last].text, chatView.draft()].filter(Boolean).join("\n\n"));
+    setChat(savedChats.change(state.chat, turns.slice(0, last)));
+    state.messages = state.messages.slice(0, last);
+    rest("idle");
+  }
+
+  function openSaved(id) {
+    if (id && id !== state.chat.id) open(savedChats.read(id) ?? state.chat);
+  }
+
+  function deleteOpen() {
+    const saved = savedChats.read(state.chat.id);  // another tab may have added to it
+    setDeleted(saved?.saved_at > state.chat.saved_at ? saved : state.chat);
+    savedChats.remove(state.chat.id);
+    open(savedChats.blank());
+  }
+
+  function undoDelete() {
+    const chat = state.deleted;
+    savedChats.write(chat);
+    setDeleted(null);
+    open(chat);
+  }
+
+  return {
+    connect, controls, submit, receive, fail, start, send, stop, undo, openSaved, deleteOpen, undoDelete,
+    retry: () => ask({}),
+    edit: (replaces, text) => ask({ text, replaces }),
+    tryExample: (text) => ask({ text }),
+    startNew: () => open(savedChats.blank()),
+    download: (kind) => chatExport.download(state.chat, kind),
+    textOf: (turn) => state.chat?.turns[turn]?.text,
+  };
 })();

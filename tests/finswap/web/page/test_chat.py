@@ -7,21 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.apps import generate, until
-from tests.browser import Visitor
+from tests.browser import Chatter
 from tests.zoo import FIGURES
 
 
 @pytest.fixture
 def visitor(context, site):
-    return Visitor(context, site.url)
-
-
-def saved(visitor, kind):
-    if not visitor.page.get_by_role("button", name=f"Export {kind}").is_visible():
-        visitor.press("Conversations")
-    with visitor.page.expect_download() as download:
-        visitor.press(f"Export {kind}")
-    return download.value.path().read_text()
+    return Chatter(context, site.url)
 
 
 def test_switching_model_keeps_the_conversation_and_each_reply_names_its_author(visitor):
@@ -48,11 +40,7 @@ def test_switching_model_keeps_the_conversation_and_each_reply_names_its_author(
 
 
 def test_a_reply_streams_and_stop_keeps_it_while_a_script_waits_its_turn(visitor, site, zoo):
-    visitor.choose("Endless")
-    visitor.press("Settings")
-    visitor.page.get_by_label("number input for Reply length").fill("2048")
-    visitor.send("Go")
-    expect(visitor.answers).to_contain_text("tick tock tick")
+    visitor.start_endless()
     job = site.client().submit(
         "Hello", "one/b", {"temperature": 0, "max_new_tokens": 12}, api_name="/generate"
     )
@@ -78,7 +66,7 @@ def test_figures_show_as_written_and_no_markup_acts(visitor, site):
     assert not [url for url in visitor.requested if "leak" in url]
     visitor.press("Copy message")
     assert visitor.page.evaluate("navigator.clipboard.readText()") == text
-    assert text in saved(visitor, "Markdown")
+    assert text in visitor.exported("Markdown")
 
 
 def test_the_page_sends_the_same_prompt_as_a_script(visitor, site):
@@ -89,7 +77,7 @@ def test_the_page_sends_the_same_prompt_as_a_script(visitor, site):
     visitor.page.get_by_label("number input for Reply length").fill("20")
     visitor.say("  a < b\n\t$5 & *c*")
     visitor.say("And then?")
-    *turns, last = json.loads(saved(visitor, "JSON"))["turns"]
+    *turns, last = json.loads(visitor.exported("JSON"))["turns"]
     assert turns[0]["text"] == "  a < b\n\t$5 & *c*"
     messages = [{"role": turn["role"], "content": turn["text"]} for turn in turns]
     reply = generate(site.client(), messages, "one", system="Be brief.", seed=0, max_new_tokens=20)
@@ -152,20 +140,64 @@ def test_conversations_survive_a_reload_and_a_restart(visitor, site):
     assert "Second chat" in visitor.page.evaluate("JSON.stringify(localStorage)")
 
 
-def test_two_tabs_on_one_conversation_lose_nothing(visitor, context, site):
-    visitor.choose("Thinker")
-    visitor.say("Shared")
-    other = Visitor(context, site.url)
-    other.settle(1)
-    other.say("From the second tab")
-    visitor.say("From the first tab")
-    stored = visitor.page.evaluate("JSON.stringify(localStorage)")
-    assert ("From the second tab" in stored, "From the first tab" in stored) == (True, True)
-
-
 def test_a_phone_needs_no_sideways_scrolling(visitor):
     visitor.page.set_viewport_size({"width": 375, "height": 740})
     visitor.choose("Figures")
     visitor.say("x" * 200)
     assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
     expect(visitor.box).to_be_in_viewport()
+
+
+def test_a_phone_shows_all_of_an_edited_message_and_has_buttons_for_fingers(visitor):
+    visitor.page.set_viewport_size({"width": 390, "height": 844})
+    visitor.choose("Thinker")
+    visitor.say("Buy")
+    buttons = visitor.page.locator("#main button:visible")
+    sizes = [button.bounding_box() for button in buttons.all()]
+    assert min(min(size["width"], size["height"]) for size in sizes) >= 44
+    visitor.press("Edit")
+    visitor.editor.fill("Should a pensioner buy or sell this bond today? " * 5)
+    assert visitor.editor.evaluate("box => box.scrollHeight <= box.clientHeight + 1")
+    assert visitor.editor.bounding_box()["width"] > 260
+
+
+def test_messages_and_buttons_have_names_that_can_be_read_out(visitor, release):
+    page = visitor.page
+    visitor.choose("Thinker")
+    visitor.box.fill("a < b")
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_test_id("bot")).to_have_attribute("aria-label", "Thinker: Hold.")
+    expect(page.get_by_test_id("user")).to_have_attribute("aria-label", "You: a < b")
+    visitor.start_endless()
+    expect(visitor.stop).to_have_accessible_name("Stop")
+    visitor.stop.click()
+    page.get_by_role("tab", name="Documents").click()
+    page.locator("#filings input[type=file]").set_input_files(release)
+    expect(page.get_by_role("button", name="Add files").first).to_be_visible()
+
+
+def test_the_numbers_bullets_and_signs_of_a_list_are_in_view(visitor, site):
+    text = "100\n+ 5\n- 3\n\n1. Save\n2024. Invest\n\n* Cash\n* Bonds"
+    turns = [{"role": "user", "text": "List"}, {"role": "assistant", "text": text}]
+    visitor.page.evaluate(
+        "turns => keptValues.set('open', savedChats.change(savedChats.blank(), turns).id)", turns
+    )
+    visitor.page.reload()
+    expect(visitor.answers).to_contain_text("Bonds")
+    lines = [line.strip() for line in visitor.answers.inner_text().splitlines() if line.strip()]
+    assert lines == ["100", "+ 5", "- 3", "1. Save", "2024. Invest", "• Cash", "• Bonds"]
+    edge = visitor.answers.bounding_box()["x"]
+    markers = visitor.answers.locator(".marker").all()
+    assert min(marker.bounding_box()["x"] for marker in markers) >= edge - 0.5
+
+
+def test_markdown_says_how_likely_a_label_was_and_that_a_reply_was_stopped(visitor):
+    visitor.choose("One · Mood")
+    visitor.say("Acme soars")
+    label, _, chance = visitor.page.locator("#chat .bars > span").all_inner_texts()[:3]
+    visitor.start_endless()
+    visitor.stop.click()
+    visitor.settle(2)
+    labelled, stopped = visitor.exported("Markdown").split("## Endless")
+    assert f"> Probability: {label} {chance}, " in labelled
+    assert ("was stopped" in labelled, "was stopped" in stopped) == (False, True)

@@ -35,6 +35,11 @@ def test_bold_lists_and_tables_are_formatted():
     assert all(part in markup for part in ("<strong>Cash</strong>", '<li value="7">', "<td>2</td>"))
 
 
+@pytest.mark.parametrize("text", ["- 40 costs", "+ 5", "* 1.05", "07) a", "2024. A year", "100."])
+def test_a_list_keeps_its_markers_as_written(text):
+    assert shown(formatted(text)) == text
+
+
 def test_a_ragged_table_loses_no_figure():
     assert "300" in formatted("| x | y |\n|---|---|\n| 1 | 2 | 300 |")
 

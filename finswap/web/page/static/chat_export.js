@@ -1,0 +1,41 @@
+// A conversation as a file to download.
+window.chatExport = (() => {
+  const ENDINGS = {
+    length: "The reply reached its length limit.",
+    deadline: "The reply ran out of time.",
+    cancelled: "The reply was stopped before its end.",
+  };
+
+  // The three likeliest labels, as the page shows them.
+  function probabilities(scores) {
+    const leading = Object.entries(scores).sort((a, b) => b[1] - a[1]).slice(0, 3);
+    const each = leading.map(([label, chance]) => `${label} ${Math.round(100 * chance)}%`);
+    return `Probability: ${each.join(", ")}`;
+  }
+
+  function section(turn) {
+    const { scores, notices = [], finish_reason } = turn.receipt ?? {};
+    const notes = [scores && probabilities(scores), ...notices, turn.error ?? ENDINGS[finish_reason]];
+    const author = turn.role === "user" ? "You" : turn.title ?? "FinSwap";
+    const quoted = notes.filter(Boolean).map((note) => `> ${note}`);
+    return [`## ${author}`, turn.text, ...quoted].filter(Boolean).join("\n\n");
+  }
+
+  function markdown(chat) {
+    return ["# FinSwap conversation", ...chat.turns.map(section)].join("\n\n") + "\n";
+  }
+
+  function json({ saved_at, ...chat }) {
+    return JSON.stringify(chat, null, 2);
+  }
+
+  function download(chat, kind) {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([kind === "md" ? markdown(chat) : json(chat)]));
+    link.download = `finswap-conversation.${kind}`;
+    link.click();
+    URL.revokeObjectURL(link.href);
+  }
+
+  return { download };
+})();
