@@ -85,6 +85,19 @@ def limit_waiting(blocks: gr.Blocks, concurrency_id: str, limit: int, refusal: s
     queue.push = push_if_room
 
 
+def allow_shorter_calls(blocks: gr.Blocks) -> None:
+    """Over plain HTTP Gradio wants every argument, so a new one would break existing programs."""
+    queue: Any = blocks._queue
+    push = queue.push
+
+    async def push_padded(body: Any, request: Request, username: str | None) -> Any:
+        if handler := blocks.fns.get(body.fn_index):
+            body.data += [None] * (len(handler.inputs) - len(body.data))
+        return await push(body, request, username)
+
+    queue.push = push_padded
+
+
 def keep_no_statistics(blocks: gr.Blocks) -> None:
     """After each event, Gradio would build a table of the last 10,000 for a dashboard."""
     blocks._queue.ANALYTICS_MAX_EVENTS = 1

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 from pathlib import Path
 
 import gradio as gr
@@ -17,7 +18,12 @@ from finswap.web import openai
 from finswap.web.access import guarded
 from finswap.web.api import ask, batch, chat
 from finswap.web.events import BATCHES
-from finswap.web.gradio_internals import keep_no_statistics, limit_waiting, own_server
+from finswap.web.gradio_internals import (
+    allow_shorter_calls,
+    keep_no_statistics,
+    limit_waiting,
+    own_server,
+)
 from finswap.web.page import LOOK, add_page
 from finswap.web.uploads import OnlyResultsAreServed
 
@@ -25,6 +31,10 @@ QUEUE_SIZE = 96  # ZeroGPU's default is 1, which turns the third visitor away
 WAITING_BATCHES = 32  # of those places
 FILE_LIFE = (600, KEEP_SECONDS)  # how often old uploads and results are deleted, and at what age
 MAX_UPLOAD = "100mb"  # Gradio then refuses a whole upload; below it, files are refused one by one
+
+# After each operator, a model waits this long for a thread that is busy in Python, such as one that
+# reads a table. At Python's own 5 ms, a token would take seconds.
+SWITCH_SECONDS = 0.0001
 
 
 def build_app(service: Service) -> gr.Blocks:
@@ -40,6 +50,7 @@ def build_app(service: Service) -> gr.Blocks:
     blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
     crowded = "Too many batches are waiting. Try again in a few minutes."
     limit_waiting(blocks, BATCHES["concurrency_id"], WAITING_BATCHES, crowded)
+    allow_shorter_calls(blocks)
     keep_no_statistics(blocks)
     return blocks
 
@@ -61,6 +72,7 @@ def serve(
 
 def launch(service: Service, host: str | None, port: int | None, block: bool = True) -> None:
     """ZeroGPU learns of the GPU function from `launch()`, so our routes must go through it too."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     build_app(service).launch(
         server_name=host,
         server_port=port,

@@ -92,3 +92,16 @@ def test_a_file_outlives_its_token_too_and_is_sent_only_when_it_has_changed(
     result = client.predict(file, "one", None, ONE_TOKEN, api_name="/batch_file")
     assert statuses(result) == ["done"] * len(ROWS)
     assert [lease.outcome for lease in space.leases("filer")] == ["ok", "token-expired", "ok"]
+
+
+def test_a_call_over_plain_http_may_leave_out_the_newer_arguments(site):
+    routes = f"{site.url}/gradio_api"
+    (path,) = httpx.post(f"{routes}/upload", files={"files": ("a.csv", b"text\nUp\n")}).json()
+    file = {"path": path, "meta": {"_type": "gradio.FileData"}}
+    calls = {
+        "batch_file": [file, "one/mood", None, None],
+        "ask": ["Why?", "Sales.", None, "citer", None],
+    }
+    for name, data in calls.items():
+        event = httpx.post(f"{routes}/call/{name}", json={"data": data}).json()["event_id"]
+        assert "event: complete" in httpx.get(f"{routes}/call/{name}/{event}", timeout=60).text
