@@ -73,8 +73,10 @@ class Chatter(Visitor):
         return self.page.locator("#tools").get_by_label(label).last
 
     def start_endless(self):
+        """A reply that would go on for minutes. A field that had the focus would cap its length."""
         self.choose("Endless")
-        self.setting("number input for Reply length").fill("2048")
+        lengthen = "field => { field.value = 30000; field.dispatchEvent(new Event('input')); }"
+        self.setting("number input for Reply length").evaluate(lengthen)
         self.send("Go")
         expect(self.answers.last).to_contain_text("tick tock tick")
 

@@ -66,7 +66,7 @@ class ChatTab:
         self._chat = gr.Chatbot(
             show_label=False,
             elem_id="chat",
-            height="calc(100dvh - 310px)",
+            height="calc(100dvh - 310px - var(--note-height))",
             min_height=340,
             editable="user",
             buttons=["copy"],

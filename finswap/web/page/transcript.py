@@ -24,7 +24,7 @@ def turn_of(catalog: Catalog, reply: Reply) -> Turn:
 
 
 def message(turn: Turn, index: int, live: bool = False) -> dict[str, Any]:
-    """`chat_view.js` reads `data-turn` to give Copy and Edit the true text in place of this HTML."""
+    """`chat_view.js` reads `data-turn` to give Copy and Edit the true text, and not this HTML."""
     body = plain(turn.text) if turn.role == "user" else reply_html(turn, live)
     content = f'<div data-turn="{index}">{body}</div>'
     if live:  # the browser closes them, and without them Gradio sends only what was appended

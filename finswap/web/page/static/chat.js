@@ -7,7 +7,7 @@ window.finswapChat = (() => {
     chat: null,      // the open conversation, as chat_store.js saves it
     messages: [],    // its HTML, which the server writes
     ticket: 0,       // the number of the latest request; an update for any other is dropped
-    question: null,  // what was asked, until the server has taken it
+    pending: null,   // what was asked, until the server has taken it
     note: "",
     deleted: null,   // the conversation that "Undo delete" brings back
     listStale: true, // whether the list of saved conversations must be drawn again
@@ -17,8 +17,10 @@ window.finswapChat = (() => {
   const running = () => state.phase === "running";
 
   function draw() {
-    chatView.draw(state);
-    port.then((events) => events.draw());
+    port.then((events) => {
+      chatView.draw(state);
+      events.draw();  // which calls `controls`
+    });
   }
 
   // Updates for the chat, the message box, New chat and the list of saved conversations.
@@ -51,7 +53,8 @@ window.finswapChat = (() => {
 
   // Leave any reply that is being written, and have the conversation shown as it now is.
   function rest(phase, note = "") {
-    Object.assign(state, { phase, note, question: null, listStale: true, ticket: state.ticket + 1 });
+    Object.assign(state, { phase, note, pending: null, listStale: true });
+    state.ticket += 1;
     const request = { ticket: state.ticket, conversation: state.chat };
     port.then((events) => events.transcribe(request));
     draw();
@@ -65,20 +68,21 @@ window.finswapChat = (() => {
   }
 
   // `question` has the `text` and `replaces` of a Question in chat_reply.py.
+  // `draft` is the part of the message box that it uses up.
   function ask(question, draft = "") {
     if (running()) {
-      if (!state.question) state.note = BUSY;  // otherwise this is only a second press of Enter
+      if (!state.pending) state.note = BUSY;  // otherwise this is only a second press of Enter
     } else {
-      Object.assign(state, { phase: "running", note: "", ticket: state.ticket + 1 });
-      state.question = { question, draft };
+      Object.assign(state, { phase: "running", note: "", pending: { question, draft } });
+      state.ticket += 1;
       port.then((events) => events.readSettings());  // which calls `submit`
     }
     draw();
   }
 
   function submit(model, settings) {
-    if (!state.question) return;
-    const question = { ...state.question.question, conversation: state.chat, model, settings };
+    if (!state.pending) return;
+    const question = { ...state.pending.question, conversation: state.chat, model, settings };
     const request = { ticket: state.ticket, question };
     port.then((events) => events.ask(request));
   }
@@ -88,7 +92,7 @@ window.finswapChat = (() => {
     const typed = chatView.draft();
     if (draft && typed.startsWith(draft)) chatView.setDraft(typed.slice(draft.length));
     if (question.replaces !== undefined) chatView.closeEditor();
-    Object.assign(state, { question: null, listStale: true });
+    Object.assign(state, { pending: null, listStale: true });
     setDeleted(null);
     chatView.scrollToEnd();
   }
@@ -98,18 +102,16 @@ window.finswapChat = (() => {
     if (update?.ticket !== state.ticket) return;
     const { messages, turns, phase = state.phase, note } = update;
     if (turns) setChat(savedChats.change(state.chat, turns));
-    if (turns && state.question) accept(state.question);
+    if (turns && state.pending) accept(state.pending);
     if (running() && phase !== "running") {
-      Object.assign(state, { question: null, note: "", listStale: true });
+      Object.assign(state, { pending: null, note: "", listStale: true });
     }
     Object.assign(state, { messages, phase, note: note ?? state.note });
     draw();
   }
 
   function start(leftOpen) {
-    // Earlier releases kept a copy of the open conversation, which may be the only one.
-    if (leftOpen?.turns?.length > 0 && !savedChats.read(leftOpen.id)) savedChats.change(leftOpen, leftOpen.turns);
-    localStorage.removeItem("finswap.open");
+    if (leftOpen) savedChats.adopt(leftOpen);
     state.deleted = keptValues.get("deleted");
     savedChats.onListChange(() => {
       state.listStale = true;
@@ -162,7 +164,8 @@ window.finswapChat = (() => {
   }
 
   return {
-    connect, controls, submit, receive, fail, start, send, stop, undo, openSaved, deleteOpen, undoDelete,
+    connect, start, controls, submit, receive, fail,
+    send, stop, undo, openSaved, deleteOpen, undoDelete,
     retry: () => ask({}),
     edit: (replaces, text) => ask({ text, replaces }),
     tryExample: (text) => ask({ text }),

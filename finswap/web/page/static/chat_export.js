@@ -15,7 +15,8 @@ window.chatExport = (() => {
 
   function section(turn) {
     const { scores, notices = [], finish_reason } = turn.receipt ?? {};
-    const notes = [scores && probabilities(scores), ...notices, turn.error ?? ENDINGS[finish_reason]];
+    const ending = turn.error ?? ENDINGS[finish_reason];
+    const notes = [scores && probabilities(scores), ...notices, ending];
     const author = turn.role === "user" ? "You" : turn.title ?? "FinSwap";
     const quoted = notes.filter(Boolean).map((note) => `> ${note}`);
     return [`## ${author}`, turn.text, ...quoted].filter(Boolean).join("\n\n");

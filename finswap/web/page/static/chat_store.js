@@ -2,6 +2,7 @@
 window.savedChats = (() => {
   const PREFIX = "finswap.chat.";  // a key for each conversation, so that tabs do not collide
   const TITLE_LENGTH = 60;
+  const DATE_STYLE = { dateStyle: "medium", timeStyle: "short" };
 
   function newId() {
     const bytes = [...crypto.getRandomValues(new Uint8Array(8))];
@@ -45,11 +46,17 @@ window.savedChats = (() => {
     localStorage.removeItem(PREFIX + id);
   }
 
+  // Earlier releases kept a second copy of the open conversation, which may be the fuller one.
+  function adopt(chat) {
+    localStorage.removeItem("finswap.open");
+    if (chat.turns?.length > (read(chat.id)?.turns.length ?? 0)) change(chat, chat.turns);
+  }
+
   function label(chat) {
-    const words = [...(chat.turns[0].text ?? "").trim()];
-    const title = words.slice(0, TITLE_LENGTH).join("") + (words.length > TITLE_LENGTH ? "…" : "");
-    const date = new Date(chat.saved_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    return `${title} · ${date}`;
+    const letters = [...(chat.turns[0].text ?? "").trim()];
+    const title = letters.slice(0, TITLE_LENGTH).join("");
+    const cut = letters.length > TITLE_LENGTH ? "…" : "";
+    return `${title}${cut} · ${new Date(chat.saved_at).toLocaleString([], DATE_STYLE)}`;
   }
 
   // A [label, id] for each, the latest first. A dropdown needs its labels to differ.
@@ -75,5 +82,5 @@ window.savedChats = (() => {
     });
   }
 
-  return { blank, read, write, change, remove, choices, onListChange };
+  return { blank, read, write, change, remove, adopt, choices, onListChange };
 })();

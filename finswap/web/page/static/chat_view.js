@@ -15,9 +15,11 @@ window.chatView = (() => {
   const draft = () => find("#composer textarea").value;
   const setDraft = (text) => type(find("#composer textarea"), text);
 
+  const editedTurn = () => Number(find(EDITOR)?.dataset.turn);
+
   // Close the Edit box, if it is on this turn or a later one.
   function closeEditor(firstTurn = 0) {
-    if (Number(find(EDITOR)?.dataset.turn) >= firstTurn) find(`${EDITOR_BUTTONS}:last-child`).click();
+    if (editedTurn() >= firstTurn) find(`${EDITOR_BUTTONS}:last-child`).click();
   }
 
   function scrollToEnd() {
@@ -27,7 +29,7 @@ window.chatView = (() => {
 
   function draw({ phase, note, deleted }) {
     find("#main").dataset.phase = phase;
-    const text = note || (deleted ? "The conversation was deleted." : "");
+    const text = note || (deleted ? "Conversation deleted." : "");
     const words = find("#chat-note span");
     if (words.textContent !== text) words.textContent = text;
     find("#chat-note button").hidden = !deleted;
@@ -74,15 +76,15 @@ window.chatView = (() => {
     fillEditor();
     nameMessages();
     lockActions();
-  }).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["aria-label"] });
+  }).observe(document, { childList: true, subtree: true, attributeFilter: ["aria-label"] });
 
   // Gradio would change the chat on these clicks before anything could refuse them, or would tell
   // only the server what was clicked.
   const CLICKS = {
     "#chat > .wrapper > .icon-button-wrapper button": () => finswapChat.deleteOpen(),
     "#chat-note button": () => finswapChat.undoDelete(),
-    "#chat .example": (button) => finswapChat.tryExample(button.querySelector(".example-text").textContent),
-    [`${EDITOR_BUTTONS}:first-child`]: () => finswapChat.edit(Number(find(EDITOR).dataset.turn), find(EDITOR).value),
+    "#chat .example": (button) => finswapChat.tryExample(button.textContent.trim()),
+    [`${EDITOR_BUTTONS}:first-child`]: () => finswapChat.edit(editedTurn(), find(EDITOR).value),
   };
 
   document.addEventListener("click", (event) => {

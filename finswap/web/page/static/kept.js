@@ -5,7 +5,8 @@ window.keptValues = (() => {
 
   function get(name) {
     try {
-      return JSON.parse(sessionStorage.getItem(PREFIX + name) ?? localStorage.getItem(PREFIX + name));
+      const key = PREFIX + name;
+      return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
     } catch {
       return null;
     }

@@ -3,7 +3,8 @@
 window.promptStyles = (() => {
   // The name of the style that the prompt holds. One style's text may contain another's.
   function find(styles, prompt) {
-    const held = Object.keys(styles).filter((name) => styles[name] && prompt?.includes(styles[name]));
+    const isHeld = (name) => styles[name] && prompt?.includes(styles[name]);
+    const held = Object.keys(styles).filter(isHeld);
     return held.sort((a, b) => styles[b].length - styles[a].length)[0];
   }
 

@@ -143,6 +143,7 @@ def test_conversations_survive_a_reload_and_a_restart(visitor, site):
 def test_a_phone_needs_no_sideways_scrolling(visitor):
     visitor.page.set_viewport_size({"width": 375, "height": 740})
     visitor.choose("Figures")
+    assert visitor.page.locator("#chat").bounding_box()["width"] > 340
     visitor.say("x" * 200)
     assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
     expect(visitor.box).to_be_in_viewport()

@@ -1,9 +1,12 @@
 """Nothing that a visitor typed, set or was told in the chat is lost."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import Chatter
+from tests.released import STORED
 
 
 @pytest.fixture
@@ -41,7 +44,10 @@ def test_enter_in_the_empty_box_does_nothing(visitor):
 
 @pytest.mark.parametrize(
     ("label", "value", "words"),
-    [("Seed", "abc", "Seed must be"), ("number input for Reply length", "1.5", "Reply length must")],
+    [
+        ("Seed", "abc", "Seed must be"),
+        ("number input for Reply length", "1.5", "Reply length must"),
+    ],
 )
 def test_a_wrong_setting_is_refused_in_its_own_words_and_costs_nothing(
     visitor, label, value, words
@@ -164,3 +170,13 @@ def test_a_damaged_conversation_does_not_hide_the_others(visitor):
     visitor.press("New chat")
     visitor.reopen("Sound")
     expect(visitor.answers).to_have_text(["Hold."])
+
+
+def test_a_conversation_that_an_earlier_release_held_only_as_the_open_one_is_saved(context, site):
+    left_open = json.loads((STORED / "local_storage.json").read_text())["finswap.open"]
+    page = context.new_page()
+    page.goto(f"{site.url}/health")
+    page.evaluate("(chat) => localStorage.setItem('finswap.open', chat)", left_open)
+    visitor = Chatter(context, site.url)
+    expect(visitor.answers).to_have_text(["Hold."])
+    assert visitor.stored() == [["Buy or sell €5 < $6?", "Hold."]]

@@ -32,7 +32,7 @@ def test_the_bin_stops_a_reply_and_deletes_it_and_that_can_be_undone(visitor, si
     assert [turns[0] for turns in visitor.stored()] == ["Go"]
 
 
-def test_only_stop_and_the_bin_act_on_a_running_reply(visitor):
+def test_only_stop_and_the_bin_act_on_a_running_reply(visitor, site):
     visitor.start_endless()
     for name in ("Retry", "Undo", "Edit", "New chat"):
         expect(visitor.page.get_by_role("button", name=name, exact=True)).to_be_disabled()
@@ -44,6 +44,19 @@ def test_only_stop_and_the_bin_act_on_a_running_reply(visitor):
     expect(visitor.box).to_have_value("Next")
     expect(visitor.questions).to_have_text(["Go"])
     expect(visitor.page.get_by_role("button", name="Retry")).to_be_enabled()
+    await_rest(site)
+
+
+def test_a_reply_goes_on_behind_another_tab_and_ends_with_a_reload(visitor, site):
+    visitor.start_endless()
+    visitor.page.get_by_role("tab", name="Batch").click()
+    expect(visitor.box).to_be_hidden()
+    written = visitor.stored()
+    until(lambda: visitor.stored() != written)
+    visitor.page.reload()
+    expect(visitor.page.locator("#chat .receipt")).to_contain_text("stopped")
+    visitor.settle(1)
+    await_rest(site)
 
 
 def test_a_double_press_asks_once_and_what_is_typed_meanwhile_stays(visitor):
