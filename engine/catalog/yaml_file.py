@@ -1,5 +1,6 @@
 """Reads a YAML file as people save it, and remembers the line of every key."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from engine.core.encoding import decode_text
 from engine.core.errors import SettingsError
 
 MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000  # with each alias written out
+CHARACTERS_PER_VALUE = 100  # a longer text counts as several values
 Place = tuple[str | int, ...]
 
 
@@ -27,6 +30,9 @@ class YamlFile:
             text = decode_text(path.read_bytes())
             self._loader = yaml.SafeLoader(text)
             root = self._loader.get_single_node()
+            if root and _count_values(root, {}) > MAX_VALUES:
+                limit = f"{MAX_VALUES:,} values, with its aliases written out"
+                raise SettingsError(f"{path} is over the limit of {limit}.")
             self.data = self._convert(root, ()) if root else {}
         except OSError as error:
             raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
@@ -69,3 +75,13 @@ class YamlFile:
             else:
                 own[key] = self._convert(value_node, (*place, key))
         return merged | own
+
+
+def _count_values(node: yaml.Node, counted: dict[yaml.Node, int]) -> int:
+    """An alias is its anchor's node again, so this takes no longer however often it is used."""
+    if isinstance(node, yaml.ScalarNode):
+        return 1 + len(node.value) // CHARACTERS_PER_VALUE
+    if node not in counted:
+        children = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        counted[node] = 1 + sum(_count_values(child, counted) for child in children)
+    return counted[node]

@@ -1,5 +1,7 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share, and how they say what was guessed instead."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,3 +13,9 @@ CatalogOption = Annotated[
 ModelArgument = Annotated[str, typer.Argument(help="An id from the catalog.")]
 FileArgument = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or text.")]
 ColumnOption = Annotated[str | None, typer.Option(help="The inputs' column, where it is unclear.")]
+SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet, where it is unclear.")]
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"finswap: {notice}", file=sys.stderr)

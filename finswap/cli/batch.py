@@ -9,7 +9,14 @@ from rich.console import Console
 from rich.progress import Progress
 
 from engine.core.errors import RequestError
-from finswap.cli.arguments import CatalogOption, ColumnOption, FileArgument, ModelArgument
+from finswap.cli.arguments import (
+    CatalogOption,
+    ColumnOption,
+    FileArgument,
+    ModelArgument,
+    SheetOption,
+    print_notices,
+)
 from finswap.pacing import snapshots
 from finswap.places import check_writable, open_catalog
 
@@ -22,6 +29,7 @@ def batch(
     max_new_tokens: int = 512,
     temperature: float = 0.0,
     catalog: CatalogOption = None,
+    sheet: SheetOption = None,
 ) -> None:
     """Run a model down one column of a table. Run it on its own output to do only what is left."""
     from engine.startup import open_service
@@ -29,7 +37,8 @@ def batch(
     from finswap.tables.run import TableRun
 
     service = open_service(open_catalog(catalog))
-    run = TableRun(read_table(file, column), column, service.entry(model))
+    run = TableRun(read_table(file, column, sheet), column, service.entry(model))
+    print_notices(run.notices)
     output = output or file.with_name(run.result_name)
     check_writable(output)
     if output.exists() and not output.samefile(file):

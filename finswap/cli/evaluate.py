@@ -9,7 +9,14 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from finswap.cli.arguments import CatalogOption, ColumnOption, FileArgument, ModelArgument
+from finswap.cli.arguments import (
+    CatalogOption,
+    ColumnOption,
+    FileArgument,
+    ModelArgument,
+    SheetOption,
+    print_notices,
+)
 from finswap.places import check_writable, open_catalog
 
 SHARES = {
@@ -30,15 +37,18 @@ def evaluate(
     base: Annotated[bool, typer.Option(help="Score the bare base too.")] = True,
     json: Annotated[Path | None, typer.Option(help="Also write the scores here.")] = None,
     catalog: CatalogOption = None,
+    sheet: SheetOption = None,
 ) -> None:
     """Score an adapter and its bare base on a labelled table."""
     from engine.startup import open_service
-    from finswap.evaluation.scorecard import labelled_rows, score
+    from finswap.evaluation.scorecard import guesses, labelled_rows, score
     from finswap.tables import read_table
 
     service = open_service(open_catalog(catalog))
     entry = service.entry(model)
-    labelled = labelled_rows(read_table(file, column), entry, column, answer_column)[:rows]
+    table = read_table(file, column, sheet)
+    print_notices(guesses(table, column, answer_column))
+    labelled = labelled_rows(table, entry, column, answer_column)[:rows]
     check_writable(json)
     sides = ["adapter", "base"] if base else ["adapter"]
     report: dict[str, Any] = {"model": entry.id, "data": file.name}

@@ -9,11 +9,20 @@ from engine.service import Service
 from engine.service.batch import batch
 from finswap.evaluation.metrics import label_scores, text_scores
 from finswap.tables import Table
-from finswap.tables.table import plain_name
+from finswap.tables.columns import listed, plain_name
 
 ANSWER_NAMES = ("answer", "label", "target", "sentiment", "intent", "expected")
 Rows = list[tuple[str, str]]  # each input, with its right answer
 Advance = Callable[[], object]  # is told of each finished row
+
+
+def guesses(table: Table, column: str | None, answer_column: str | None) -> list[str]:
+    """What `labelled_rows` chooses where the caller has not, in plain sentences."""
+    notices = table.input_notices(table.find(column), bool(column))
+    if not answer_column:
+        name = table.column_names[table.find(None, ANSWER_NAMES)]
+        notices.append(f"The column {listed([name])} was taken as the answer.")
+    return notices
 
 
 def labelled_rows(
@@ -38,8 +47,8 @@ def score(
     prompt, options = entry.prompt, dict[str, object](temperature=0, max_new_tokens=128)
     told = f"{prompt.system or ''} {prompt.template}"
     if (bare or not entry.adapter) and not all(label in told for label in prompt.labels):
-        listed = f"Answer with one of these labels: {', '.join(prompt.labels)}."
-        options["system"] = f"{prompt.system or ''}\n{listed}".strip()
+        order = f"Answer with one of these labels: {', '.join(prompt.labels)}."
+        options["system"] = f"{prompt.system or ''}\n{order}".strip()
     replies = {}
     for number, reply in batch(service, [text for text, _ in rows], entry.id, options, bare):
         if number is not None:

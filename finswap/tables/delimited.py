@@ -1,21 +1,24 @@
 """CSV, TSV and plain lines."""
 
 import csv
-import io
 import re
 from collections import Counter
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from engine.core.errors import RequestError
-from finswap.tables.table import MAX_BYTES, RESULTS, STATUS, Results, Table, check_rows, header_row
+from finswap.tables.columns import RESULTS, is_result_name
+from finswap.tables.header import Header, find_header
+from finswap.tables.quoting import split_rows
+from finswap.tables.separators import SEPARATORS, separator_of, table_separator
+from finswap.tables.table import Results, Table, check_cells, check_columns, is_filled, lines_of
 
-csv.field_size_limit(MAX_BYTES)
+__all__ = ["Delimited", "Lines", "inert", "separator_of"]
+
 FORMULA = re.compile(r"\s*[=+@-]")
 # A sign that starts no formula, as in `-$1,200`, `+1.5%`, `-1e-3` or a lone `-`.
-NUMBER = re.compile(r"\s*[+-]\s*([$€£¥]?\d[\d.,' ]*([eE][+-]?\d+)?|\.\d+)?\s*[%$€£¥]?\s*")
+NUMBER = re.compile(r"\s*+[+-]\s*+([$€£¥]?\d[\d.,' ]*+([eE][+-]?\d+)?|\.\d+)?\s*+[%$€£¥]?\s*")
+_AFTER_A_COMMA_IN_PROSE = re.compile(r" |\d{3}\b")
 
 
 def inert(cell: str) -> str:
@@ -23,80 +26,97 @@ def inert(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
 
 
-def separator_of(text: str, usual: str) -> str:
-    """The one that splits the most rows, the first of them above all, into as many cells."""
-
-    def evenness(separator: str) -> tuple[float, int]:
-        with suppress(csv.Error):
-            reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
-            widths = Counter(len(row) for row in islice(reader, 50) if row)
-            if split := [(count, width) for width, count in widths.items() if width > 1]:
-                count, width = max(split)
-                return (count / widths.total(), width) if 2 * count >= widths.total() else (0, 0)
-        return 0, 0
-
-    return max((usual, "\t", ";", ",", "|"), key=evenness)
-
-
 class Delimited(Table):
     def __init__(self, name: str, text: str, column: str | None) -> None:
-        if declared := re.match(r"sep=(.)\r?\n", text):
+        if declared := re.match(r'sep=([^"\r\n])\r?\n', text):
             self._separator, text = declared[1], text[declared.end() :]
         else:
-            self._separator = separator_of(text, "," if name.lower().endswith(".csv") else "\t")
-        self._grid = self._parse(name, text)
-        self._top = header_row(self._grid, column)
-        header = self._grid[self._top] if self._top >= 0 else ["input"]
-        rows = dict(enumerate(self._grid[self._top + 1 :], self._top + 1))
-        if len(header) == 1:  # a lone column, whose commas nobody quoted
+            usual = "," if name.lower().endswith(".csv") else "\t"
+            self._separator = table_separator(text, usual, column)
+        self._grid, quoting_notice = split_rows(name, text, self._separator)
+        rows = {n: row for n, row in enumerate(self._grid) if is_filled(row)}
+        check_columns(name, max(map(_filled_width, rows.values()), default=0))
+        header = find_header(rows, column)
+        if self._is_lone_column(header, rows):  # whose commas nobody quoted
             for n, row in rows.items():
-                rows[n] = self._grid[n] = [self._separator.join(row)] if row else []
-        if STATUS in header:  # our own apostrophes are no part of the text
-            rows = {n: [c[1:] if inert(c[1:]) == c else c for c in row] for n, row in rows.items()}
-        super().__init__(name, header, rows)
+                rows[n] = self._grid[n] = [self._separator.join(row[: _filled_width(row)])]
+            header = find_header(rows, column)
+        self._top, names = header.place, header.names
+        rows = {n: row for n, row in rows.items() if n > self._top}
+        _check_extra_cells(name, header, rows)
+        self._width = max(map(_filled_width, [names, *rows.values()]))
+        check_cells(name, self._width * len(rows))
+        if any(map(is_result_name, names)):  # our own apostrophes are no part of the text
+            names, rows = _as_typed(names), {n: _as_typed(row) for n, row in rows.items()}
+        super().__init__(name, names[: self._width], rows)
+        self.notices += filter(None, [header.notice, quoting_notice])
 
-    def save(self, path: Path, results: Results) -> None:
-        width = max(map(len, self._grid))
-        places = self.result_places(width)
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
+    def save(self, path: Path, results: Results, names: Sequence[str] = RESULTS) -> None:
+        places = self.result_places(self._width, names)
+        width = max(self._width, max(places) + 1)
+
+        def with_values(row: list[str], values: Sequence[str | float | None]) -> list[str]:
+            cells = row[:width] + [""] * (width - len(row))
+            for place, value in zip(places, values, strict=True):
+                cells[place] = self._text(value)
+            return cells
+
+        with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            if self._separator not in SEPARATORS:
+                file.write(f"sep={self._separator}\r\n")
             writer = csv.writer(file, delimiter=self._separator)
             if self._top < 0:
-                writer.writerow([*self.header, *RESULTS])
+                writer.writerow(with_values(self.header, names))
             for n, row in enumerate(self._grid):
-                cells = list(row)
-                if values := RESULTS if n == self._top else results.get(n):
-                    cells += [""] * (max(places) + 1 - len(cells))
-                    for place, value in zip(places, values, strict=True):
-                        cells[place] = self._text(value)
-                writer.writerow(map(inert, cells))
+                values = names if n == self._top else results.get(n)
+                writer.writerow(map(inert, with_values(row, values) if values else row))
 
     def _text(self, value: str | float | None) -> str:
         if isinstance(value, float) and self._separator == ";":  # such a locale has decimal commas
             return str(value).replace(".", ",")
-        return "" if value is None else str(value)
+        return "" if value is None else str(value).replace("\0", "\ufffd")  # or it is not text
 
-    def _parse(self, name: str, text: str) -> list[list[str]]:
-        # `1, "a, b"`: typed with a space after each separator, where it would hide a quote mark.
-        gap = f"{self._separator} "
-        spaced = gap in text.partition("\n")[0] and f'{gap}"' in text
-        form: dict[str, Any] = {"delimiter": self._separator, "skipinitialspace": spaced}
-        # A tab-separated file seldom quotes, so there a quote mark may be just that.
-        for quote in ['"', None] if self._separator == "\t" else ['"']:
-            reader = csv.reader(io.StringIO(text, newline=""), quotechar=quote, strict=True, **form)
-            grid: list[list[str]] = []
-            with suppress(csv.Error):
-                for row in reader:
-                    grid.append(row)
-                    check_rows(name, len(grid) // 2 - 50)  # room for a title and blank rows
-                return grid
-        raise RequestError(f"'{name}' has a misplaced quote mark in row {len(grid) + 1}.")
+    def _is_lone_column(self, header: Header, rows: dict[int, list[str]]) -> bool:
+        if header.place >= 0 and len(header.names) == 1:
+            return True
+        if header.is_recognised or all(len(row) > 1 for row in rows.values()):
+            return False
+        later_cells = (cell for row in rows.values() for cell in row[1:] if cell)
+        return all(map(_AFTER_A_COMMA_IN_PROSE.match, later_cells))
 
 
 class Lines(Delimited):
     """One input a line. It comes back as tab-separated text under a header."""
 
     def __init__(self, name: str, text: str) -> None:
-        lines = re.split(r"\r\n|[\r\n]", text.rstrip("\r\n"))
-        check_rows(name, len(lines) // 2)
-        self._grid, self._separator, self._top = [[line] for line in lines], "\t", -1
-        Table.__init__(self, name, ["input"], dict(enumerate(self._grid)))
+        blank: list[str] = []
+        self._grid = [[line] if line else blank for line in lines_of(name, text)]
+        self._separator, self._top, self._width = "\t", -1, 1
+        Table.__init__(self, name, ["input"], {n: row for n, row in enumerate(self._grid) if row})
+
+
+def _filled_width(row: Sequence[str]) -> int:
+    return next((len(row) - n for n, cell in enumerate(reversed(row)) if cell.strip()), 0)
+
+
+def _as_typed(row: list[str]) -> list[str]:
+    return [cell[1:] if cell[:1] == "'" and inert(cell[1:]) == cell else cell for cell in row]
+
+
+def _check_extra_cells(name: str, header: Header, rows: dict[int, list[str]]) -> None:
+    """An unquoted separator cuts a text in two, and moves the cells after it to the right."""
+    width = len(header.names)
+    if header.place < 0 and rows:
+        widths = Counter(len(row) for row in rows.values() if len(row) > 1)
+        width = min(widths, key=lambda one: (-widths[one], one), default=1)
+    is_spaced = any(heading.startswith(" ") for heading in header.names)
+    for n, row in rows.items():
+        if len(row) <= width:
+            continue
+        is_cut = not is_spaced and any(cell[:1] == " " and cell.strip() for cell in row[1:])
+        if is_cut or is_filled(row[width:]):
+            others = "the header has" if header.place >= 0 else "most rows have"
+            raise RequestError(
+                f"Row {n + 1} of '{name}' has {len(row):,} cells, but {others} {width}. Put quote "
+                "marks around a text that holds the separator, or give each column a heading."
+            )

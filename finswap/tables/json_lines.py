@@ -2,46 +2,93 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from engine.core.errors import RequestError
-from finswap.tables.table import REPLY, RESULTS, Results, Table, check_rows
+from finswap.tables.columns import RESULTS, is_result_name
+from finswap.tables.table import Results, Table, lines_of
 
 MAX_KEYS = 200
+MAX_RESULT_KEYS = 100
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str)
+_PUNCTUATION = re.compile(r"\s*[{:,]?\s*")  # one mark only, since a value may open with a brace
 
 
 class JsonLines(Table):
     def __init__(self, name: str, text: str) -> None:
-        self._lines = re.split(r"\r\n|[\r\n]", text.rstrip())
-        check_rows(name, len(self._lines) // 2)
-        records = {}
+        self._lines = lines_of(name, text.rstrip())
+        places: dict[str, int] = {}
+        rows = {}
         for n, line in enumerate(self._lines):
-            try:
-                record = json.loads(line, parse_float=str, parse_int=str) if line.strip() else {}
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise RequestError(f"Line {n + 1} of '{name}' is not a JSON object on one line.")
-            records[n] = record
-        header = list(dict.fromkeys(key for record in records.values() for key in record))
-        if len(header) > MAX_KEYS:
-            raise RequestError(f"'{name}' is over the limit of {MAX_KEYS} different keys.")
-        rows = {n: [_text(record.get(key)) for key in header] for n, record in records.items()}
-        super().__init__(name, header, rows)
+            if not line.strip():
+                continue
+            record = _record(name, n, line)
+            if not record.keys() <= places.keys():
+                for key in record:
+                    places.setdefault(key, len(places))
+                _check_keys(name, list(places))
+            rows[n] = [""] * len(places)
+            for key, value in record.items():
+                rows[n][places[key]] = _text(value)
+        for row in rows.values():
+            row += [""] * (len(places) - len(row))
+        super().__init__(name, list(places), rows)
 
-    def save(self, path: Path, results: Results) -> None:
+    def save(self, path: Path, results: Results, names: Sequence[str] = RESULTS) -> None:
+        keys = [self.header[self.added[name]] if name in self.added else name for name in names]
+        is_resumed = any(name in self.added for name in names)
         with path.open("w", encoding="utf-8", newline="\n") as file:
             for n, line in enumerate(self._lines):
                 if n in results:
-                    own = line.rstrip()[:-1]
-                    if REPLY in self.header and f', "{REPLY}": ' in own:  # an earlier run's results
-                        own = own.rpartition(f', "{REPLY}": ')[0]
-                    added = json.dumps(dict(zip(RESULTS, results[n], strict=True)))
-                    line = f"{own}, {added[1:]}"
+                    line = _with_values(line, dict(zip(keys, results[n], strict=True)), is_resumed)
                 file.write(line + "\n")
+
+
+def _record(name: str, place: int, line: str) -> dict[str, object]:
+    try:
+        record = _DECODER.decode(line)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise RequestError(f"Line {place + 1} of '{name}' is not a JSON object on one line.")
+    return record
+
+
+def _check_keys(name: str, keys: Sequence[str]) -> None:
+    added = min(sum(map(is_result_name, keys)), MAX_RESULT_KEYS)
+    if len(keys) - added > MAX_KEYS:
+        raise RequestError(f"'{name}' is over the limit of {MAX_KEYS} different keys.")
 
 
 def _text(value: object) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def _with_values(line: str, values: dict[str, str | float | None], is_resumed: bool) -> str:
+    """A key that the line has gets its new value in place, and the others are added at the end."""
+    missing = dict(values)
+    if is_resumed:
+        for key, start, stop in reversed(list(_members(line))):
+            if key in values:
+                line = line[:start] + json.dumps(values[key]) + line[stop:]
+                missing.pop(key, None)
+    return f"{line.rstrip()[:-1]}, {json.dumps(missing)[1:]}" if missing else line
+
+
+def _members(line: str) -> Iterator[tuple[str, int, int]]:
+    """Each key of the object, with where its value starts and stops."""
+    place = _next_token(line, 0)
+    while line[place] != "}":
+        key, place = _DECODER.raw_decode(line, place)
+        start = _next_token(line, place)
+        stop = _DECODER.raw_decode(line, start)[1]
+        yield key, start, stop
+        place = _next_token(line, stop)
+
+
+def _next_token(line: str, place: int) -> int:
+    between = _PUNCTUATION.match(line, place)
+    return between.end() if between else place

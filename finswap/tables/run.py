@@ -1,20 +1,21 @@
 """Runs a model down one column of a table, so that what is finished is never lost or redone."""
 
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 from engine.catalog import Entry
 from engine.core.request import Reply
 from engine.service import Service
 from engine.service.batch import batch
 from finswap.tables import Table
-from finswap.tables.table import MODEL, REPLY, STATUS
+from finswap.tables.columns import stamp
+from finswap.tables.earlier import DONE, EarlierResults
+from finswap.tables.saved import remember_result
 
-DONE = {"stop": "done", "length": "done (reached the reply length)"}
 WAITING = "not run yet"
 RESULT_MARK = "-finswap"
 
@@ -22,17 +23,17 @@ RESULT_MARK = "-finswap"
 class TableRun:
     def __init__(self, table: Table, column: str | None, entry: Entry) -> None:
         self.table, self.entry = table, entry
-        self.inputs = table.inputs(column)
-        self.column = table.header[table.find(column)]
-        self.notices = list(table.notices)
-        self.answers: dict[int, tuple[str, str]] = {}  # by row: the reply and its status
-        if all(name in table.header for name in (REPLY, MODEL, STATUS)):
-            places = [table.header.index(name) for name in (REPLY, MODEL, STATUS)]
-            reply, model, status = map(table.cells, places)
-            done = [n for n in self.inputs if model[n] == entry.id and status[n] in DONE.values()]
-            self.answers = {n: (reply[n], status[n]) for n in done}
-        self._results: dict[int, tuple[str | float | None, ...]] = {
-            n: ("", None, "", WAITING) for n in self.inputs if n not in self.answers
+        earlier = EarlierResults(table)
+        is_named = bool(column and column.strip())
+        place = table.find(column if is_named else earlier.column_of(entry.id))
+        self.column = table.column_names[place]
+        self.inputs = table.inputs(self.column)
+        start = earlier.start(entry.id, place, self.inputs)
+        self.notices = [*table.input_notices(place, is_named), *start.notices]
+        self.answers = start.answers  # by row: the reply and its status
+        self._names = start.names
+        self._results = {
+            n: self._cells(n, "", None, "", WAITING) for n in self.inputs if n not in self.answers
         }
         self._folder = tempfile.TemporaryDirectory(prefix="finswap-")
 
@@ -42,12 +43,13 @@ class TableRun:
 
     @property
     def result_name(self) -> str:
-        name = Path(self.table.name)
-        return name.stem.removesuffix(RESULT_MARK) + RESULT_MARK + name.suffix
+        stem = Path(self.table.name).stem.removesuffix(RESULT_MARK)
+        return stem + RESULT_MARK + self.table.suffix
 
     def steps(self, service: Service, options: object = None) -> Generator[str]:
         """Yield what is happening. However this ends, `save` has every row that finished."""
-        if not (rows := [n for n in self.inputs if n not in self.answers]):
+        done = {n for n, (_, status) in self.answers.items() if status in DONE.values()}
+        if not (rows := [n for n in self.inputs if n not in done]):
             return
         texts = [self.inputs[n] for n in rows]
         with closing(batch(service, texts, self.entry.id, options)) as steps:
@@ -62,12 +64,17 @@ class TableRun:
 
     def save(self, path: Path | None = None) -> Path:
         path = path or Path(self._folder.name, self.result_name)
-        draft = path.with_name(f".{path.name}.{time.time_ns()}")
-        self.table.save(draft, dict(self._results))
+        draft = path.with_name(f".finswap-{uuid4().hex}")
+        self.table.save(draft, dict(self._results), self._names)
+        remember_result(draft)
         return draft.replace(path)
 
     def _record(self, row: int, reply: Reply) -> None:
         status = reply.error or DONE.get(reply.finish_reason or "", "ran out of GPU time")
-        chance = round(reply.scores[reply.text], 4) if reply.scores else None
-        self._results[row] = reply.text, chance, self.entry.id, status
+        chance = round(reply.scores[reply.text], 4) if reply.scores and not reply.error else None
+        self._results[row] = self._cells(row, reply.text, chance, self.entry.id, status)
         self.answers[row] = reply.text, status
+
+    def _cells(self, row: int, *results: str | float | None) -> tuple[str | float | None, ...]:
+        """A file that has results without stamps goes on without them."""
+        return (*results, stamp(self.column, self.inputs[row]))[: len(self._names)]

@@ -45,6 +45,12 @@ def test_a_catalog_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert (entry.base.folder, entry.adapter.folder) == (None, tmp_path / "here")
 
 
+def aliases(form):
+    """Nine levels, each of which uses the one before it ten times."""
+    levels = [f"  l{n + 1}: &l{n + 1} " + form.format(f"*l{n}, " * 10) for n in range(9)]
+    return "\n".join(["template_options:", "  l0: &l0 {a: b}", *levels])
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
@@ -73,6 +79,11 @@ def test_a_catalog_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("- a", "line 1: should hold keys"),
         ("\0", "not plain text"),
         pytest.param("#" * 1_000_001, "limit of 1 MB", id="huge"),
+        pytest.param(aliases("[{}]"), "limit of 100,000 values", id="aliases"),
+        pytest.param(aliases("{{<<: [{}]}}"), "limit of 100,000 values", id="merges"),
+        pytest.param(
+            f"a: &a {'x' * 100_000}\nb: [{'*a, ' * 200}]", "limit of 100,000", id="long alias"
+        ),
     ],
 )
 def test_a_broken_catalog_names_file_line_and_key(tmp_path, text, said):

@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from finswap.cli import app
 from tests import tiny
+from tests.finswap.tables.files import workbook
 
 
 @pytest.fixture
@@ -72,3 +73,16 @@ def test_check_fetches_no_base_weights_and_names_each_fault(finswap, hub, zoo, t
     hub.down = True
     catalog.write_text("bases: {b: {repo: o/other}}")
     assert "cannot be reached" in finswap("check", catalog=catalog).output
+
+
+@pytest.mark.parametrize("command", ["batch", "eval"])
+def test_a_command_takes_a_sheet_and_says_what_it_guessed(finswap, tmp_path, command):
+    first = [["text", "label"], ["Acme soars", "up"]]
+    second = [["Weekly report"], ["Blurb", "Label"], ["Acme is up", "up"], ["Beta is down", "down"]]
+    file = workbook(tmp_path / "a.xlsx", {"First": first, "Second": second})
+    result = finswap(command, "one/mood", file, "--sheet", "second")
+    assert "2 rows" in result.stdout
+    assert "Row 2 ('Blurb', 'Label') was taken as the header" in result.stderr
+    assert "The column 'Blurb' was taken as the input" in result.stderr
+    assert ("'Label' was taken as the answer" in result.stderr) == (command == "eval")
+    assert "The sheet 'First' was read" in finswap(command, "one/mood", file).stderr

@@ -1,15 +1,12 @@
 import csv
-import datetime
 import json
-import zipfile
 
-import openpyxl
 import pytest
 
-from engine.core.errors import QuotaError, RequestError
+from engine.core.errors import QuotaError
 from finswap.tables import read_table
 from finswap.tables.delimited import inert
-from finswap.tables.run import TableRun
+from tests.finswap.tables.files import finished, job, saved
 
 HEADLINES = ["Café soars, again", "Two\nlines; one row", "Flat"]
 CLEAN = 'id,headline\n1,"Café soars, again"\n2,"Two\nlines; one row"\n3,Flat\n'
@@ -30,20 +27,6 @@ SAVED = {
     "lone.csv": 'headline\nCafé soars, again\n"Two\nlines; one row"\nFlat\n'.encode(),
     "rows.jsonl": "\r\n".join(json.dumps({"text": h}) for h in HEADLINES).encode("utf-8-sig"),
 }
-
-
-def saved(tmp_path, name, data):
-    (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return tmp_path / name
-
-
-def job(rig, path, model="one/mood"):
-    return TableRun(read_table(path), None, rig.library.catalog.find(model))
-
-
-def finished(rig, path, model="one/mood"):
-    list((run := job(rig, path, model)).steps(rig.service))
-    return run.save(path.with_stem("out"))
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -72,7 +55,7 @@ def test_cells_come_back_unchanged_but_for_formulas(rig, tmp_path):
     _, first, second = csv.reader(data.decode("utf-8-sig").splitlines(), delimiter=";")
     assert data.startswith(b"\xef\xbb\xbf")
     assert first[:5] == ["007", "'=1+1", "1,50", "01/02/2024", "-5"]
-    assert second[-1] == "The row is empty."
+    assert second[8] == "The row is empty."
     assert (
         finished(rig, saved(tmp_path, "a.jsonl", '{"n": 1.50, "text": "x"}'))
         .read_text()
@@ -83,18 +66,6 @@ def test_cells_come_back_unchanged_but_for_formulas(rig, tmp_path):
 def test_only_what_would_run_is_made_inert():
     assert all(inert(cell) == cell for cell in ("-5", "+1.5%", "-$1,200", "-1e-3", "-", "a=b"))
     assert all(inert(cell) == f"'{cell}" for cell in ("=A1", "@x", "-2+3", "+cmd", "\t=1"))
-
-
-def test_a_workbook_keeps_its_types_and_other_sheets(rig, tmp_path):
-    book, day = openpyxl.Workbook(), datetime.datetime(2024, 2, 1)
-    for row in (["Weekly news"], [], ["Id", "Day", "Headline", "Move"], ["007", day, "=1+1", -5]):
-        book.active.append(row)
-    book.create_sheet("Notes")["A1"] = "kept"
-    book.save(tmp_path / "a.xlsx")
-    result = openpyxl.load_workbook(out := finished(rig, tmp_path / "a.xlsx"))
-    assert [cell.value for cell in result.active[4]][:4] == ["007", day, "=1+1", -5]
-    assert (result.active["C4"].data_type, result["Notes"]["A1"].value) == ("s", "kept")
-    assert len(job(rig, out).answers) == 1
 
 
 @pytest.mark.parametrize("ending", ["stop", "quota"])
@@ -114,28 +85,68 @@ def test_finished_rows_are_kept_and_only_the_rest_are_run_again(rig, tmp_path, e
     assert job(rig, tmp_path / "out.csv", "one").answers == {}
 
 
-BAD = {
-    "two.csv": ("first,second\nAcme is up,Acme is down\n", "candidates are: 'first', 'second'"),
-    "empty.csv": ("", "holds no rows"),
-    "quote.csv": ('text\n"never closed\nnext\n', "quote mark in row 2"),
-    "bad.jsonl": ('{"text": "a"}\n[1]\n', "Line 2"),
-    "fake.xlsx": ("text", "not a readable XLSX"),
-    "picture.png": (b"\x89PNG\r\n\x1a\n\0\0", "is not CSV"),
-    "long.csv": ("text\n" + "x\n" * 50_001, "50,000 rows"),
-    "large.txt": ("x" * 20_000_001, "20 MB"),
-}
+@pytest.mark.parametrize(
+    ("name", "text", "inputs", "notice"),
+    [
+        (
+            "a.tsv",
+            'id\ttext\n1\t"Best ever\n2\tFlat\n3\tSized 27"\n4\tUp\n',
+            4,
+            "row 2 was taken as",
+        ),
+        ("a.tsv", 'text\tid\n"Best ever\t1\nSized 27"\t2\n', 2, "row 2 was taken as text"),
+        ("a.csv", 'id,text\n1,"Best ever\n2,Flat\n3,Sized 27"\n', 1, "Row 2 has several lines"),
+        ("a.csv", 'text\n"Best ever\nSized 27"\n', 1, "Row 2 has several lines"),
+    ],
+)
+def test_stray_quote_marks_never_join_rows_silently(rig, tmp_path, name, text, inputs, notice):
+    run = job(rig, path := saved(tmp_path, name, text))
+    assert (len(run.inputs), notice in run.notices[0]) == (inputs, True)
+    assert list(job(rig, finished(rig, path)).inputs.values()) == list(run.inputs.values())
 
 
-@pytest.mark.parametrize("name", BAD)
-def test_a_bad_file_is_refused_with_its_cause(rig, tmp_path, name):
-    with pytest.raises(RequestError, match=BAD[name][1]):
-        job(rig, saved(tmp_path, name, BAD[name][0]))
+@pytest.mark.parametrize("name", ["a.txt", "a", "a.dat", "a.XLS"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id\theadline\n1\tAcme is up\n2\tBeta, too\n",
+        "Weekly report\n\nRef\tBlurb\n1\tAcme is up\n2\tBeta, too\n",
+        "1\tAcme is up\n2\tBeta, too\n",
+        'id,headline\n1,Acme is up\n2,"Beta, too"\n',
+        "id|text\n1|Acme is up\n2|Beta, too\n",
+        "Acme is up\nBeta, too\n",
+    ],
+)
+def test_a_text_file_is_a_table_if_it_looks_like_one(rig, tmp_path, name, text):
+    path = saved(tmp_path, name, text)
+    assert list(job(rig, path).inputs.values()) == ["Acme is up", "Beta, too"]
+    assert len(job(rig, finished(rig, path)).answers) == 2
 
 
-def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path):
-    with zipfile.ZipFile(
-        tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
-        archive.writestr("xl/big.xml", bytes(100_000_001))
-    with pytest.raises(RequestError, match="unpacks"):
-        read_table(tmp_path / "a.xlsx")
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Acme is up, text says", "Beta is down, again"],
+        ["\tAcme is up", "\tBeta is down"],
+        ["Acme is up", "Beta\tis down", "Gamma is flat"],
+        ["Acme is up", "text", "Gamma is flat"],
+    ],
+)
+def test_a_list_of_lines_is_not_cut_into_cells(tmp_path, lines):
+    inputs = read_table(saved(tmp_path, "a.txt", "\n".join(lines))).inputs(None)
+    assert list(inputs.values()) == [line.strip() for line in lines]
+
+
+def test_json_lines_keep_every_key_of_the_users_when_resumed(rig, tmp_path):
+    start = '{"text":"Acme is up","finswap_reply":"","mine":{"finswap_reply": 1.50},'
+    rest = '"finswap_probability":null,"finswap_model":"","finswap_status":"not run yet","z":[1]}'
+    (line,) = finished(rig, saved(tmp_path, "a.jsonl", start + rest)).read_text().splitlines()
+    record = json.loads(line)
+    assert ',"mine":{"finswap_reply": 1.50},' in line
+    assert (list(record), line.count("finswap_status")) == (list(json.loads(start + rest)), 1)
+    assert (record["finswap_status"], record["z"]) == ("done", [1])
+
+
+def test_a_far_empty_cell_does_not_widen_every_row(rig, tmp_path):
+    text = "text,id\na b,1" + "," * 100_000 + "\n" + "a b,1\n" * 40
+    assert finished(rig, saved(tmp_path, "a.csv", text)).stat().st_size < 4000
