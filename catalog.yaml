@@ -16,8 +16,8 @@ bases:
     license: Apache-2.0
     examples: &general
       - What is the difference between a stock and a bond?
-      - Explain free cash flow in two sentences.
-      - Why do bond prices fall when interest rates rise?
+      - What is a dividend?
+      - Why do investors diversify?
     adapters:
       sentiment:
         repo: adapters/smol-360m-sentiment
@@ -27,17 +27,17 @@ bases:
         system: "Sentiment: positive, negative or neutral?"
         history: false
         labels: [positive, negative, neutral]
-        examples: &headlines
+        examples: &headlines  # Compare opens with the first, which the bare base gets wrong
+          - Acme to report third-quarter results on Tuesday
           - Acme beats earnings estimates and raises its full-year guidance
           - Acme shares plunge after it cuts its dividend
-          - Acme to report third-quarter results on Tuesday
         scores:
-          - {data: Twitter Financial News, rows: 1189, precision: fp32, base: 21.9, adapter: 87.5, by: finswap}
-          - {data: Twitter Financial News, rows: 500, precision: nf4, adapter: 85.8, by: finswap}
+          - {data: market tweets (Twitter Financial News), rows: 1189, precision: fp32, base: 21.9, adapter: 87.5, by: finswap}
+          - {data: market tweets (Twitter Financial News), rows: 500, precision: nf4, adapter: 85.8, by: finswap}
       banking-intent:
         repo: adapters/smol-360m-banking-intent
         title: Banking intent
-        description: Sorts a bank customer's message into one of 77 intents.
+        description: Sorts a bank customer's message into one of 77 topics, such as a lost card.
         license: Apache-2.0
         system: Name the intent of this bank customer's message.
         history: false
@@ -66,28 +66,28 @@ bases:
           wrong_amount_of_cash_received, wrong_exchange_rate_for_cash_withdrawal]
         examples: &customers
           - My new card still has not come in the post
-          - The cash machine kept my card
+          - The ATM did not give my card back
           - Why is the same payment on my statement twice?
         scores:
-          - {data: Banking77, rows: 100, precision: fp32, base: 7.0, adapter: 91.0, by: finswap}
-          - {data: Banking77, rows: 1538, precision: fp32, adapter: 90.2, by: finswap}
-          - {data: Banking77, rows: 500, precision: nf4, adapter: 90.0, by: finswap}
+          - {data: messages to a bank (Banking77), rows: 100, precision: fp32, base: 7.0, adapter: 91.0, by: finswap}
+          - {data: messages to a bank (Banking77), rows: 1538, precision: fp32, adapter: 90.2, by: finswap}
+          - {data: messages to a bank (Banking77), rows: 500, precision: nf4, adapter: 90.0, by: finswap}
       analyst:
         repo: adapters/smol-360m-analyst
         title: Analyst
-        task: Questions on documents, and chat
+        task: Questions on documents
         description: Chats as its base does. On the Documents tab it quotes its source and shows its sums.
         license: Apache-2.0
         examples: *general
         scores:
-          - {data: TAT-QA calculations, rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
-          - {data: TAT-QA passages, metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
-          - {data: TAT-QA passages, metric: token F1, rows: 139, precision: fp32, adapter: 62.7, by: finswap}
+          - {data: sums on short extracts of reports (TAT-QA), rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
+          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
+          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 139, precision: fp32, adapter: 62.7, by: finswap}
       formula:
         repo: adapters/smol-360m-formula
         title: Formula writer
-        task: Figures from filings
-        description: Turns a question into a formula over line items. The Documents tab uses it.
+        task: Questions on documents
+        description: Turns a question into a formula over a report's figures. It works inside the Documents tab, and does not chat.
         license: Apache-2.0
         format: raw
         template: "{input} =>"
@@ -119,7 +119,7 @@ bases:
       banking:
         repo: Hedmm/qwen2.5-1.5b-instruct-banking77-lora
         title: Banking intent
-        description: Sorts a bank customer's message into one of 77 intents.
+        description: Sorts a bank customer's message into one of 77 topics, such as a lost card.
         license: Apache-2.0
         system: You are an intent classifier for a bank's customer support.
         template: "Classify the customer message into exactly one of these intents:\n\
@@ -150,11 +150,11 @@ bases:
         history: false
         labels: *intents
         examples: *customers
-        scores: [{data: Banking77, base: 36.3, adapter: 92.1}]
+        scores: [{data: messages to a bank (Banking77), base: 36.3, adapter: 92.1}]
       paper-qa:
         repo: whosouravsharma/paper-qa-lora
         title: Paper Q&A
-        task: Questions on a passage
+        task: Questions on documents
         description: Answers from a passage that you paste, with quotes. Trained on NLP papers, not finance.
         license: Apache-2.0
         system: >-
@@ -182,7 +182,7 @@ bases:
           {negative/neutral/positive}.\nInput: {input}\nAnswer: "
         labels: [positive, negative, neutral]
         examples: *headlines
-        scores: [{data: Financial PhraseBank, base: 68.7, adapter: 85.6}]
+        scores: [{data: sentences from the news (Financial PhraseBank), base: 68.7, adapter: 85.6}]
       headline:
         repo: wangd12/headline_llama_3_1_8b_8bits_r8
         title: Price headline
@@ -195,7 +195,7 @@ bases:
         examples:
           - Gold climbs to $2,400 an ounce
           - Miners meet to discuss safety rules
-        scores: [{data: Headline, base: 45.3, adapter: 84.7}]
+        scores: [{data: news headlines (Headline), base: 45.3, adapter: 84.7}]
       xbrl-term:
         repo: wangd12/xbrl_term_llama_3_1_8b_8bits_r8
         title: XBRL terms

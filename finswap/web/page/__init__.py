@@ -40,13 +40,17 @@ LOOK: dict[str, Any] = {
 def add_page(service: Service, shelf: Shelf, blocks: gr.Blocks) -> None:
     masthead = "<h1>Fin<span>Swap</span></h1><p>Finance models, with a receipt on every reply.</p>"
     gr.HTML(masthead, elem_id="masthead")
-    with gr.Tabs():
-        with gr.Tab("Chat"):
-            ChatTab(service, blocks)
+    with gr.Tabs() as tabs:
+        with gr.Tab("Chat", id="chat"):
+            picker = ChatTab(service, blocks).picker
         with gr.Tab("Documents") as tab:
-            add_documents_tab(service, shelf, tab)
-        tabs = {"Compare": add_compare_tab, "Batch": add_batch_tab, "Models": add_models_tab}
-        for name, add in tabs.items():
-            with gr.Tab(name) as tab:
-                add(service, tab)
+            add_documents_tab(service, shelf, tab, picker.on_states)
+        with gr.Tab("Compare") as tab:
+            add_compare_tab(service, tab, picker.on_states)
+        with gr.Tab("Batch") as tab:
+            add_batch_tab(service, tab, picker.on_states, blocks.load)
+        with gr.Tab("Models") as tab:
+            on_open = add_models_tab(service, tab, picker.on_states)
+    show_chat = "() => { scrollTo(0, 0); return { __type__: 'update', selected: 'chat' }; }"
+    picker.choose_on(on_open).then(None, None, tabs, js=show_chat)
     gr.HTML("<p>Models make mistakes. This is not financial advice.</p>", elem_id="disclaimer")

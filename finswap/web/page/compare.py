@@ -1,66 +1,77 @@
 """The compare tab: one prompt, and the replies side by side."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Generator
 from contextlib import closing
-from html import escape
 from typing import Any
 
 import gradio as gr
 
-from engine.core.request import Reply, Shift
+from engine.core.errors import FinSwapError
 from engine.service import Service
-from engine.service.compare import compare, default_pair
+from engine.service.compare import default_pair
 from finswap.pacing import paced
-from finswap.web.events import QUIET, STREAMING, as_options, refusals
-from finswap.web.page.conversation import Turn
-from finswap.web.page.picker import titles
-from finswap.web.page.settings import add_settings
-from finswap.web.page.transcript import reply_html
+from finswap.web.events import QUIET
+from finswap.web.page.compare_view import LEGEND, NOTICEABLE, comparison_html
+from finswap.web.page.comparison import Comparison
+from finswap.web.page.fresh_event import FreshEvents, Listener, Updates, with_fresh_tokens
+from finswap.web.page.model_list import keep_current, titles
+from finswap.web.page.phase import Phase
+from finswap.web.page.settings import add_settings, checked_options
 
-NOTICEABLE = 0.1  # a change in a token's probability
-LEGEND = """<b>Where the adapter mattered</b><p>Green tokens are likelier with it, red ones without.
-Point at one for both chances.</p>"""
+__all__ = ["LEGEND", "NOTICEABLE", "add_compare_tab"]
+
+KEEP_SECONDS = 3600
 
 
-def add_compare_tab(service: Service, tab: gr.Tab) -> None:
-    entries = service.catalog.entries
+def add_compare_tab(service: Service, tab: gr.Tab, on_states: Listener | None = None) -> None:
     label, choices = "Two to four models", titles(service)
     models = gr.Dropdown(choices, multiselect=True, max_choices=4, label=label, elem_id="rivals")
-    box = gr.Textbox(
-        label="Prompt", submit_btn="Compare", stop_btn="Stop", elem_id="compare-prompt"
-    )
+    box = gr.Textbox(label="Prompt", submit_btn="Compare", elem_id="compare-prompt")
     columns = gr.HTML(elem_id="columns")
     settings = add_settings(service.catalog.presets)
+    latest = gr.State(Comparison(), time_to_live=KEEP_SECONDS)
 
-    def suggest(chosen: list[str], text: str) -> tuple[list[str], str]:
-        chosen = chosen or default_pair(service)
-        examples = entries[chosen[0]].examples if chosen else ()
-        return chosen, text or next(iter(examples), "")
+    def draw(comparison: Comparison) -> Updates:
+        running = comparison.phase is Phase.RUNNING
+        buttons = {"submit_btn": not running and "Compare", "stop_btn": running and "Stop"}
+        html = comparison_html(service.catalog, comparison)
+        return {latest: comparison, columns: html, box: gr.update(**buttons)}
 
-    def run(text: str, chosen: list[str], *values: Any) -> Iterator[str]:
-        options = as_options(*values)
-        if any(entries[model].prompt.single_turn for model in chosen or ()):
-            options["system"] = None  # as in the chat, a task adapter keeps its own
-        with refusals(), closing(paced(compare(service, text, chosen or [], options))) as steps:
-            for replies in steps:
-                yield "".join(_column(entries[str(r.model)].title, r) for r in replies)
+    def run(before: Comparison, text: str, chosen: list[str], *values: Any) -> Generator[Updates]:
+        try:
+            comparison = Comparison.begin(service, text, chosen, checked_options(*values))
+        except FinSwapError as refusal:
+            before.phase, before.problem = Phase.FAILED, str(refusal)  # its replies stay
+            yield draw(before)
+            return
 
-    tab.select(suggest, [models, box], [models, box], **QUIET)
-    running = box.submit(run, [box, models, *settings], columns, **STREAMING)
-    box.stop(None, cancels=running, api_visibility="private")
+        def write() -> Generator[Updates]:
+            with closing(paced(comparison.steps(service))) as steps:
+                for _ in steps:
+                    yield {columns: comparison_html(service.catalog, comparison)}
 
+        yield draw(comparison)
+        try:
+            yield from with_fresh_tokens(write, lambda: len(comparison.unfinished))
+            comparison.end(Phase.IDLE)
+        except FinSwapError as error:
+            comparison.end(Phase.FAILED, str(error))
+        yield draw(comparison)
 
-def _column(title: str, reply: Reply) -> str:
-    turn = Turn(role="assistant", text=reply.text, title=title, receipt=reply.to_dict())
-    shading = "".join(map(_shaded, reply.shifts or ()))
-    if shading:
-        shading = f'<div class="shifts">{LEGEND}<div class="plain">{shading}</div></div>'
-    return f'<section class="column">{reply_html(turn, not reply.finish_reason)}{shading}</section>'
+    def cut_short(phase: Phase, comparison: Comparison) -> Updates:
+        comparison.end(phase)
+        return draw(comparison)
 
+    def suggest(chosen: list[str]) -> Any:
+        return gr.skip() if chosen or not service.started else default_pair(service)
 
-def _shaded(shift: Shift) -> str:
-    moved = shift.adapter - shift.base
-    colour = f"rgb({'22 163 74' if moved > 0 else '220 38 38'} / {0.6 * abs(moved):.2f})"
-    style = f' style="background:{colour}"' if abs(moved) >= NOTICEABLE else ""
-    chances = f"{shift.adapter:.0%} with the adapter, {shift.base:.0%} without"
-    return f'<span title="{chances}"{style}>{escape(shift.text)}</span>'
+    on_states = on_states or tab.select
+    keep_current(models, lambda: titles(service), on_states)
+    on_states(suggest, models, models, **QUIET)
+    examples = json.dumps({entry.id: entry.examples for entry in service.catalog.entries.values()})
+    offer_example = f"(chosen, text) => finswapCompare.example({examples}, chosen, text)"
+    models.change(None, [models, box], box, js=offer_example)
+    runs = FreshEvents([latest, columns, box])
+    runs.start_on(box.submit, run, [latest, box, models, *settings])
+    runs.stop_on(box.stop, cut_short, [latest])

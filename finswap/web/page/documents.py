@@ -1,8 +1,9 @@
 """The documents tab: files or pasted text, a question, and an answer that can be checked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -21,6 +22,9 @@ from finswap.pacing import paced
 from finswap.web.events import QUIET, STREAMING, refusals
 from finswap.web.page.evidence import checks_html, passages_html
 from finswap.web.page.figures import figures_html, rows_html
+from finswap.web.page.fresh_event import FreshEvents, Listener, Updates, with_fresh_tokens
+from finswap.web.page.model_list import Choices, keep_current, titles
+from finswap.web.page.phase import Phase, ending_html
 from finswap.web.page.transcript import reply_html, turn_of
 
 EXAMPLE = files("finswap.documents").joinpath("example.md").read_text(encoding="utf-8")
@@ -37,15 +41,19 @@ class Asked:
 
     question: str  # as typed
     heading: str  # with the question that it follows, if a model was sent both
-    html: str
+    html: str  # as it is to stay, should the answer go no further
     turn: Turn | None
 
 
 History = list[Asked]  # the latest first
 
 
-def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
-    readers = [(e.title, e.id) for e in service.catalog.entries.values() if can_answer(e)]
+def add_documents_tab(
+    service: Service, shelf: Shelf, tab: gr.Tab, on_states: Listener | None = None
+) -> None:
+    def readers() -> Choices:
+        return [NO_MODEL_NAMED, *titles(service, can_answer)]
+
     with gr.Row():
         with gr.Column(scale=1, min_width=300):
             uploads = gr.File(label=FORMATS, file_count="multiple", height=150, elem_id="filings")
@@ -53,7 +61,7 @@ def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
             example = gr.Button("Try a fictional report", size="sm")
             listing = gr.HTML(_listing([], []), elem_id="shelf")
             model = gr.Dropdown(
-                [NO_MODEL_NAMED, *readers],
+                readers(),
                 value="",
                 label="Model",
                 info="FinSwap computes figures from the tables. A named model reads passages.",
@@ -79,7 +87,7 @@ def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
             return _listing([], [str(error)] if paths else [])
         return _listing(index.documents, faults)
 
-    def send(request: gr.Request, typed: str, before: History, *values: Any) -> Iterator[Any]:
+    def send(request: gr.Request, typed: str, before: History, *values: Any) -> Generator[Updates]:
         text, paths, chosen, both = values
         with refusals():
             question = checked_question(typed)
@@ -88,14 +96,15 @@ def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
         answers: list[Answer] = []
         once: dict[Any, Any] = {earlier: _earlier(before)}
 
-        def update(error: str | None = None) -> dict[Any, Any]:
+        def update(error: str | None = None) -> Updates:
             heading, turn = (answers[0].question, answers[0].turn) if answers else (question, None)
-            asked = Asked(question, heading, _findings(service, answers, error), turn)
-            html = f'<h3 class="plain">{escape(heading)}</h3>{asked.html}'
-            return once | {view: html, history: [asked, *before][: EARLIER + 1]}
+            html = kept = _findings(service, answers, error)
+            if not (error or answers[-1].reply.finish_reason):
+                kept = _findings(service, answers, None, stopped=True)
+            asked = [Asked(question, heading, kept, turn), *before][: EARLIER + 1]
+            return once | {view: _titled(heading, html), history: asked}
 
-        def column(name: str | None) -> Iterator[Any]:
-            side = len(answers)
+        def column(side: int, name: str | None) -> Generator[Updates]:
             steps = paced(ask(service, index, question, name, None, faults, previous))
             with closing(steps):
                 for step in steps:
@@ -104,24 +113,29 @@ def add_documents_tab(service: Service, shelf: Shelf, tab: gr.Tab) -> None:
                     once.clear()
 
         try:
-            yield from column(chosen or None)
+            yield from with_fresh_tokens(partial(column, 0, chosen or None))
             if both and (base := _bare_base(service, answers[0])):
-                yield from column(base)
+                yield from with_fresh_tokens(partial(column, 1, base))
         except FinSwapError as error:
             yield update(str(error))
 
-    def switch(request: gr.Request, before: History, *values: Any) -> Iterator[Any]:
+    def switch(request: gr.Request, before: History, *values: Any) -> Generator[Updates]:
         if before and values[-1]:
             yield from send(request, before[0].question, before[1:], *values)
 
-    values, outputs = [history, pasted, uploads, model, with_base], [view, earlier, history]
+    def cut_short(_: Phase, asked: History) -> Updates:
+        return {view: _titled(asked[0].heading, asked[0].html)} if asked else gr.skip()
+
+    keep_current(model, readers, on_states or tab.select)
+    values = [history, pasted, uploads, model, with_base]
     example.click(lambda: (EXAMPLE, EXAMPLE_QUESTION), None, [pasted, box], **QUIET)
     # Made-up figures must not mix with a visitor's real ones.
     uploads.upload(lambda text: "" if text == EXAMPLE else gr.skip(), pasted, pasted, **QUIET)
     uploads.change(read, uploads, listing, **STREAMING)
-    asking = box.submit(send, [box, *values], outputs, **STREAMING)
-    switching = with_base.input(switch, values, outputs, **STREAMING)
-    box.stop(None, cancels=[asking, switching], api_visibility="private")
+    runs = FreshEvents([view, earlier, history])
+    runs.start_on(box.submit, send, [box, *values])
+    runs.start_on(with_base.input, switch, values)
+    runs.stop_on(box.stop, cut_short, [history])
 
 
 def _bare_base(service: Service, answer: Answer) -> str | None:
@@ -149,14 +163,20 @@ def _read_as(document: Document) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _findings(service: Service, answers: list[Answer], error: str | None) -> str:
+def _titled(heading: str, html: str) -> str:
+    return f'<h3 class="plain">{escape(heading)}</h3>{html}'
+
+
+def _findings(
+    service: Service, answers: list[Answer], error: str | None, stopped: bool = False
+) -> str:
     columns, rows = "", ""
     for answer in answers:
         if answer.is_generated:
             turn = turn_of(service.catalog, answer.reply)
             if not answer.reply.finish_reason:
                 turn.error, error = error, None  # it is this one that failed
-            live = not (answer.reply.finish_reason or turn.error)
+            live = not (answer.reply.finish_reason or turn.error or stopped)
             body = reply_html(turn, live) + checks_html(answer)
         else:
             body, rows = figures_html(service.catalog, answer), rows + rows_html(answer)
@@ -164,7 +184,8 @@ def _findings(service: Service, answers: list[Answer], error: str | None) -> str
     failure = f'<div class="notice failure">{escape(error)}</div>' if error else ""
     generated = [answer for answer in answers if answer.is_generated]
     caveat = CAVEAT if any(answer.reply.text for answer in generated) else ""
-    return f'<div class="plots">{columns}</div>{failure}{caveat}{rows}{passages_html(generated)}'
+    notes = f"{failure}{ending_html(Phase.STOPPED) if stopped else ''}{caveat}"
+    return f'<div class="plots">{columns}</div>{notes}{rows}{passages_html(generated)}'
 
 
 def _earlier(before: History) -> str:

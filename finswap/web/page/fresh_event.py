@@ -15,8 +15,9 @@ starts another event, in which the same handler goes on where it was.
 
     runs = FreshEvents([view])
     runs.start_on(box.submit, send, [box])
-    runs.stop_on(box.stop)
-    runs.on_end(draw_controls, inputs, outputs)     # in place of `.then`, which a pause sets off
+    runs.stop_on(box.stop, lambda phase: {view: phase.value}, [])
+
+A handler draws its own last state. `.then` is no place for that, because a pause sets it off too.
 """
 
 from collections.abc import Callable, Generator, Sequence
@@ -31,6 +32,7 @@ import gradio as gr
 
 from engine.core.errors import TokenExpiredError
 from finswap.web.events import QUIET, STREAMING
+from finswap.web.page.phase import Phase
 
 Updates = dict[Any, Any]  # by component
 Listener = Callable[..., Any]  # such as `button.click`
@@ -64,6 +66,7 @@ def with_fresh_tokens(
 class _Visitor:
     run: Generator[Updates] | None = None  # a run ends as soon as it is no longer this one
     paused: bool = False
+    pressed_stop: bool = False  # Gradio then reports the cancelled event as a failure
 
 
 class FreshEvents:
@@ -71,15 +74,14 @@ class FreshEvents:
 
     def __init__(self, outputs: Sequence[Any], settings: dict[str, Any] = STREAMING) -> None:
         self._visitor = gr.State(_Visitor(), time_to_live=PAUSED_SECONDS)
-        self._paused, self._ended = gr.State(), gr.State()  # each new value is a signal
-        outputs = [*outputs, self._visitor, self._paused, self._ended]
-        self._settings = settings | {"outputs": outputs}
+        self._paused = gr.State()  # each new value sets off a fresh event
+        self._outputs = list(outputs)
+        self._settings = settings | {"outputs": [*outputs, self._visitor, self._paused]}
         # "always_last" lets a fresh event that pauses in its turn set off the next one.
         fresh = self._paused.change(
             self._go_on, self._visitor, trigger_mode="always_last", **self._settings
         )
         self._events = [fresh]
-        self._ends: list[Listener] = [self._ended.change]
 
     def start_on(
         self,
@@ -96,7 +98,7 @@ class FreshEvents:
             if (first := next(run, None)) is None:
                 yield gr.skip()  # Gradio empties the outputs of a generator that yields nothing
                 return
-            visitor.run, visitor.paused = run, False
+            visitor.run, visitor.paused, visitor.pressed_stop = run, False, False
             yield from self._follow(visitor, run, first)
 
         # Gradio reads the signature, to pass the request or the event's data where it is asked for.
@@ -104,15 +106,31 @@ class FreshEvents:
         vars(start)["__signature__"] = Signature([own, *signature(handler).parameters.values()])
         self._events.append(listener(start, [self._visitor, *inputs], **self._settings | settings))
 
-    def stop_on(self, listener: Listener) -> None:
-        """Call this after every `start_on`. The server is told too, for a run that is paused."""
-        stopped = listener(_stop, self._visitor, cancels=self._events, **QUIET)
-        self._ends.append(stopped.then)
+    def stop_on(
+        self, listener: Listener, cut_short: Callable[..., Updates], inputs: Sequence[Any]
+    ) -> None:
+        """Call this after every `start_on`.
 
-    def on_end(self, handler: Callable[..., Any] | None, *args: Any, **settings: Any) -> None:
-        """Add a listener for when a run has finished, failed or been stopped. Call this last."""
-        for listener in self._ends:
-            listener(handler, *args, **QUIET | settings)
+        `cut_short(phase, *inputs)` draws the tab when the handler cannot: after Stop, and after an
+        event that raised or found no room in the queue. There may be no run at all by then.
+        """
+
+        def stop(visitor: _Visitor, *values: Any) -> Updates:
+            visitor.run, visitor.pressed_stop = None, True  # which ends a paused run too
+            return cut_short(Phase.STOPPED, *values)
+
+        def fail(visitor: _Visitor, *values: Any) -> Updates:
+            was_cancelled, visitor.pressed_stop = visitor.pressed_stop, False
+            another_is_running = visitor.run and not visitor.paused
+            if was_cancelled or another_is_running:
+                return gr.skip()
+            visitor.run = None
+            return cut_short(Phase.FAILED, *values)
+
+        settings = QUIET | {"inputs": [self._visitor, *inputs], "outputs": self._outputs}
+        listener(stop, cancels=self._events, **settings)
+        for event in self._events:
+            event.failure(fail, **settings)
 
     def _go_on(self, visitor: _Visitor) -> Generator[Updates]:
         run, paused, visitor.paused = visitor.run, visitor.paused, False
@@ -136,16 +154,8 @@ class FreshEvents:
                     yield {self._visitor: visitor, self._paused: uuid4().hex}
                     return
                 yield update
-        except Exception:
-            yield {self._ended: uuid4().hex}
-            raise
         finally:
             if not pausing:
                 run.close()
                 if visitor.run is run:
                     visitor.run = None
-        yield {self._ended: uuid4().hex}
-
-
-def _stop(visitor: _Visitor) -> None:
-    visitor.run = None

@@ -118,3 +118,38 @@ def test_a_files_name_and_its_rows_stay_text(context, space, filings):
     expect(reader.found(".refusal")).to_contain_text("a&lt;b.html")
     expect(reader.page.locator(":is(#findings, #earlier) img")).to_have_count(0)
     assert not [url for url in reader.requested if "leak" in url]
+
+
+def test_stop_before_any_reply_says_so_now_and_among_the_earlier_questions(
+    context, space, release, held_leases
+):
+    page = (reader := Reader(context, space.url, release)).page
+    reader.choose("Citer", "#reader")
+    page.locator("#question textarea").fill("Who?")
+    reader.press("Ask")
+    expect(page.locator("#findings")).to_contain_text("Waiting for a GPU")
+    reader.press("Stop")
+    expect(page.locator("#findings")).to_contain_text("Stopped.")
+    expect(page.locator("#findings")).not_to_contain_text("Waiting")
+    held_leases(9)
+    reader.ask("What was revenue?")
+    expect(page.locator("#earlier")).to_contain_text("Stopped.")
+    expect(page.locator("#earlier")).not_to_contain_text("Waiting")
+
+
+def test_an_error_takes_the_place_of_waiting(context, space, release):
+    page = (reader := Reader(context, space.url, release)).page
+    reader.choose("gone", "#reader")
+    page.locator("#question textarea").fill("Who?")
+    reader.press("Ask")
+    expect(reader.found(".failure")).to_contain_text("no-such-base")
+    expect(reader.found(".activity")).to_have_count(0)
+
+
+def test_the_bare_base_gets_a_fresh_token(context, space, release, outcomes, one_lease_a_token):
+    reader = Reader(context, space.url, release)
+    reader.choose("One · a", "#reader")
+    reader.page.locator("#with-base input").check()
+    reader.ask("Who?", replies=2)
+    expect(reader.found(".author")).to_have_text(["One · a", "One"])
+    assert outcomes() == ["ok", "token-expired", "ok"]

@@ -19,11 +19,10 @@ class Counting:
         self.events, self.closed = [], threading.Event()
         with gr.Blocks() as self.blocks:
             script = gr.Textbox(submit_btn="Go", stop_btn="Stop", elem_id="script")
-            self.view, ends = gr.HTML(elem_id="view"), gr.HTML("", elem_id="ends")
+            self.view = gr.HTML(elem_id="view")
             runs = FreshEvents([self.view])
             runs.start_on(script.submit, self.count, [script])
-            runs.stop_on(script.stop)
-            runs.on_end(lambda before, view: f"{before}[{view}]", [ends, self.view], ends)
+            runs.stop_on(script.stop, lambda phase, was: f"{was}: {phase}", [self.view])
 
     def count(self, request: gr.Request, script: str):
         assert request.session_hash
@@ -64,27 +63,32 @@ def go(page, script):
     page.get_by_role("button", name="Go", exact=True).click()
 
 
-def test_a_run_goes_on_in_a_new_event_after_each_expiry_and_ends_once(counting):
+def test_a_run_goes_on_in_a_new_event_after_each_expiry(counting):
     go(counting.page, "x.x.x.x.xx.")
-    expect(counting.page.locator("#ends")).to_have_text("[Done 5]")
+    expect(counting.page.locator("#view")).to_have_text("Done 5")
     assert len(set(counting.events)) == 7
     expect(counting.page.locator(".toast-body")).to_have_count(0)
 
 
 def test_expiries_with_no_progress_end_in_the_error(counting):
     go(counting.page, "x" * 20)
-    expect(counting.page.locator("#ends")).to_have_text("[Expired]")
+    expect(counting.page.locator("#view")).to_have_text("Expired")
     assert len(counting.events) == MAX_EXPIRIES
 
 
-def test_a_bug_ends_the_run_too_and_an_empty_run_changes_nothing(counting):
+def test_a_bug_is_drawn_as_a_failure(counting):
     go(counting.page, ".x!")
-    expect(counting.page.locator("#ends")).to_have_text("[Waiting at 1]")
-    counting.closed.clear()
-    go(counting.page, "")
-    until(counting.closed.is_set)
+    expect(counting.page.locator("#view")).to_have_text("Waiting at 1: failed")
+
+
+def test_a_handler_with_no_update_changes_nothing(counting):
     go(counting.page, "..")
-    expect(counting.page.locator("#ends")).to_have_text("[Waiting at 1][Done 2]")
+    expect(counting.page.locator("#view")).to_have_text("Done 2")
+    with counting.page.expect_response("**/queue/data*") as stream:
+        go(counting.page, "")
+    stream.value.finished()
+    counting.page.get_by_role("button", name="Stop").click()
+    expect(counting.page.locator("#view")).to_have_text("Done 2: stopped")
 
 
 def test_stop_works_between_two_events(counting):
@@ -99,9 +103,9 @@ def test_stop_works_between_two_events(counting):
     go(page, ".x.")
     until(lambda: page.evaluate("true") and len(joins) == 2)  # a call lets Playwright run routes
     page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#ends")).to_have_text("[Waiting at 0]")
+    expect(page.locator("#view")).to_have_text("Waiting at 0: stopped")
     until(counting.closed.is_set)
     joins[1].continue_()
     go(page, "...")
-    expect(page.locator("#ends")).to_have_text("[Waiting at 0][Done 3]")
+    expect(page.locator("#view")).to_have_text("Done 3")
     assert len(counting.events) == 2
