@@ -31,11 +31,8 @@ window.chatExport = (() => {
   }
 
   function download(chat, kind) {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([kind === "md" ? markdown(chat) : json(chat)]));
-    link.download = `finswap-conversation.${kind}`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    const text = kind === "md" ? markdown(chat) : json(chat);
+    finswapPage.saveAs(`finswap-conversation.${kind}`, new Blob([text]));
   }
 
   return { download };
