@@ -22,7 +22,10 @@ class Batcher(Visitor):
         return self.page.get_by_role("button", name=name, exact=True)
 
     def paste(self, text):
-        self.page.locator("#lines textarea").fill(text)
+        """`fill` types line by line, which takes Chromium a minute for some thousands."""
+        enter = "(box, text) => { box.value = text; box.dispatchEvent(new Event('input')); }"
+        expect(box := self.page.locator("#lines textarea")).to_be_editable()
+        box.evaluate(enter, text)
 
     def choose_file(self, name, content):
         buffer = content.encode() if isinstance(content, str) else content

@@ -14,7 +14,7 @@ from engine.service import Service
 from engine.service.compare import default_pair
 from finswap.pacing import paced
 from finswap.tables import Table, read_table
-from finswap.web.events import BATCHING, QUIET
+from finswap.web.events import BATCHING, QUIET, Json
 from finswap.web.page.batch_download import add_download, news
 from finswap.web.page.batch_run import BatchRun, Order, RunStore
 from finswap.web.page.batch_view import HINT, SHOWN_ROWS, earlier_html, notices_html, run_html
@@ -66,7 +66,7 @@ class BatchTab:
         self._lines = gr.Textbox(label="One input a line", lines=4, max_lines=8, elem_id="lines")
         label = "Or a table, up to 20 MB and 50,000 rows"
         self._file = gr.File(label=label, height=150, elem_id="table")
-        hidden: dict[str, Any] = {"visible": False, "allow_custom_value": True}
+        hidden: Json = {"visible": False, "allow_custom_value": True}
         self._sheet = gr.Dropdown(label="Sheet", elem_id="sheet", **hidden)
         self._column = gr.Dropdown(label="Column", elem_id="column", **hidden)
         self._length = gr.Slider(1, MAX_REPLY_TOKENS, 64, step=1, label="Reply length (tokens)")
@@ -84,11 +84,12 @@ class BatchTab:
         on_load(self._restore, [visit, self._download], drawn, js=kept_id, **QUIET)
 
         # Reading a large workbook takes seconds, so these show Gradio's clock.
-        reading = QUIET | {"show_progress": "minimal", "show_progress_on": self._view}
-        chosen, latest = [visit, file, self._lines], {"trigger_mode": "always_last"}
-        opened = gr.on([file.upload, file.clear], self._open, chosen, drawn, **reading | latest)
+        reading: Json = QUIET | {"show_progress": "minimal", "show_progress_on": self._view}
+        opening: Json = reading | {"trigger_mode": "always_last"}
+        chosen = [visit, file, self._lines]
+        opened = gr.on([file.upload, file.clear], self._open, chosen, drawn, **opening)
         opened.then(None, js=SHOW_NEWS)
-        sheet.select(self._open, [*chosen, sheet], drawn, **reading | latest)
+        sheet.select(self._open, [*chosen, sheet], drawn, **opening)
         begun = self._run.click(self._begin, [visit, *self._form], drawn, **reading)
         begun.then(None, js=SHOW_NEWS)
 
@@ -203,7 +204,7 @@ class BatchTab:
         run.end(visit.turn, phase)
         return self._draw(visit, list(run.job.answers))  # the last of them may not have arrived
 
-    def _restore(self, visit: Visit, run_id: object) -> Updates:
+    def _restore(self, visit: Visit, run_id: object) -> Any:
         """After a reload, show the run that this browser tab had, with its inputs."""
         if visit.run_id or not (run := self._runs.find(run_id)):
             return gr.skip()
@@ -213,7 +214,11 @@ class BatchTab:
             run.order = Order(run.order.model)  # so Run with an empty form carries on
         order = run.order
         visit.run_id, visit.path = run.id, order.path
-        values = {self._model: order.model, self._lines: order.lines, self._file: order.path}
+        values: Updates = {
+            self._model: order.model,
+            self._lines: order.lines,
+            self._file: order.path,
+        }
         values |= {self._length: run.reply_tokens}
         form = {component: gr.update(value=value) for component, value in values.items()}
         offer = self._offer(run.job.table if order.path else None, order.column)
@@ -243,7 +248,7 @@ def _mixed(path: object, lines: str | None) -> list[str]:
 
 
 def _checked_length(reply_tokens: float | None) -> int:
-    if reply_tokens not in range(1, MAX_REPLY_TOKENS + 1):
+    if reply_tokens is None or reply_tokens not in range(1, MAX_REPLY_TOKENS + 1):
         raise RequestError(f"Reply length must be a whole number from 1 to {MAX_REPLY_TOKENS}.")
     return int(reply_tokens)
 

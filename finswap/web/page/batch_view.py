@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from html import escape
 from itertools import islice
 
-from finswap.tables.run import DONE, TableRun
+from finswap.tables.earlier import DONE
+from finswap.tables.run import TableRun
 from finswap.web.page.batch_run import BatchRun
 from finswap.web.page.markup import bars
 from finswap.web.page.phase import Phase, ending_html

@@ -11,7 +11,7 @@ from engine.core.errors import FinSwapError
 from engine.service import Service
 from engine.service.compare import default_pair
 from finswap.pacing import paced
-from finswap.web.events import QUIET
+from finswap.web.events import QUIET, Json
 from finswap.web.page.compare_view import LEGEND, NOTICEABLE, comparison_html
 from finswap.web.page.comparison import Comparison
 from finswap.web.page.fresh_event import FreshEvents, Listener, Updates, with_fresh_tokens
@@ -34,7 +34,7 @@ def add_compare_tab(service: Service, tab: gr.Tab, on_states: Listener | None = 
 
     def draw(comparison: Comparison) -> Updates:
         running = comparison.phase is Phase.RUNNING
-        buttons = {"submit_btn": not running and "Compare", "stop_btn": running and "Stop"}
+        buttons: Json = {"submit_btn": not running and "Compare", "stop_btn": running and "Stop"}
         html = comparison_html(service.catalog, comparison)
         return {latest: comparison, columns: html, box: gr.update(**buttons)}
 

@@ -76,7 +76,9 @@ class FreshEvents:
         self._visitor = gr.State(_Visitor(), time_to_live=PAUSED_SECONDS)
         self._paused = gr.State()  # each new value sets off a fresh event
         self._outputs = list(outputs)
-        self._settings = settings | {"outputs": [*outputs, self._visitor, self._paused]}
+        self._settings: dict[str, Any] = settings | {
+            "outputs": [*outputs, self._visitor, self._paused]
+        }
         # "always_last" lets a fresh event that pauses in its turn set off the next one.
         fresh = self._paused.change(
             self._go_on, self._visitor, trigger_mode="always_last", **self._settings
@@ -119,7 +121,7 @@ class FreshEvents:
             visitor.run, visitor.pressed_stop = None, True  # which ends a paused run too
             return cut_short(Phase.STOPPED, *values)
 
-        def fail(visitor: _Visitor, *values: Any) -> Updates:
+        def fail(visitor: _Visitor, *values: Any) -> Any:
             was_cancelled, visitor.pressed_stop = visitor.pressed_stop, False
             another_is_running = visitor.run and not visitor.paused
             if was_cancelled or another_is_running:

@@ -38,7 +38,7 @@ def stop_after_one_lease(batcher, held_leases):
 
 
 def test_an_uploaded_table_is_labelled_charted_and_downloaded(batcher):
-    batcher.upload("a.csv", "id;first;second\n007;<b>Acme</b> soars;Not this\n8;Acme falls;Nor it\n")
+    batcher.upload("a.csv", "id;first;second\n007;<b>Acme</b> soars;Not this\n8;Acme falls;No\n")
     batcher.choose("first", "#column")
     batcher.run()
     expect(batcher.progress).to_have_text("2 of 2 rows")
@@ -77,6 +77,25 @@ def test_after_a_reload_the_rows_can_be_had_and_run_carries_on(batcher, held_lea
     batcher.run()
     expect(batcher.view).to_contain_text("Waiting for a GPU")
     assert batcher.finished() == finished
+
+
+def test_after_losing_the_server_the_browser_has_the_finished_rows(context, site):
+    batcher = Batcher(context, site.url, "endless")
+    batcher.paste(lines(5000))
+    batcher.run()
+    expect(batcher.progress).to_have_text(re.compile("^[1-9]"))
+    site.process.kill()
+    notice = batcher.page.locator("#batch-download .notice")
+    try:
+        expect(notice).to_contain_text("The server no longer answers")
+        finished, (_, spare) = batcher.finished(), batcher.download()
+    finally:
+        with batcher.page.expect_event("load", timeout=600_000):
+            site.restart()
+    assert (done_in(spare), spare.count("Line ")) == (finished, 5000)
+    batcher.page.get_by_role("tab", name="Batch").click()
+    expect(notice).to_contain_text(f"This browser has kept {finished:,} of 5,000 rows")
+    assert batcher.download()[1] == spare
 
 
 def test_another_visitor_gets_nothing_and_another_tab_does_not_stop_the_run(
