@@ -23,8 +23,10 @@ def compare(page, text="Hello"):
 
 
 def add(visitor, title):
+    """Or take it away, if it is there."""
     visitor.choose(re.compile(f"^{title}"), "#rivals")
-    visitor.page.locator("#compare-prompt textarea").click(force=True, position={"x": 0, "y": 0})
+    visitor.page.locator("#rivals input").blur()
+    expect(visitor.page.get_by_role("listbox")).to_have_count(0)
 
 
 def test_the_default_pair_is_compared_in_one_lease_even_on_a_double_click(outcomes, visitor):
