@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from finswap.web.page.fresh_event import MAX_EXPIRIES
+from tests.apps import until
 from tests.browser import Visitor
 
 
@@ -63,13 +64,14 @@ def test_shading_can_be_seen_and_tapped_on_a_phone(browser, space):
         expect(faintest).to_have_css("background-color", "rgba(22, 163, 74, 0.28)")
 
 
-def test_stop_before_any_reply_says_so_and_the_next_comparison_runs(visitor, held_leases):
+def test_stop_before_any_reply_says_so_and_the_next_comparison_runs(outcomes, visitor, held_leases):
     page = visitor.page
     compare(page)
     expect(page.locator("#columns")).to_contain_text("Waiting for a GPU")
     visitor.press("Stop")
     expect(page.locator("#columns .notice")).to_have_text("Stopped.")
     expect(page.locator("#columns")).not_to_contain_text("Waiting")
+    until(lambda: outcomes() == ["no-slot"])  # it has left ZeroGPU's queue
     held_leases(9)
     compare(page)
     expect(page.locator("#columns .receipt")).to_have_count(2)

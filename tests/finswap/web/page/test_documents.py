@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from finswap.web.page.documents import EXAMPLE_QUESTION
 from tests import papers
+from tests.apps import until
 from tests.browser import Reader
 
 YEAR = "fiscal 2025 (ended December 31, 2025)"
@@ -121,7 +122,7 @@ def test_a_files_name_and_its_rows_stay_text(context, space, filings):
 
 
 def test_stop_before_any_reply_says_so_now_and_among_the_earlier_questions(
-    context, space, release, held_leases
+    context, space, release, outcomes, held_leases
 ):
     page = (reader := Reader(context, space.url, release)).page
     reader.choose("Citer", "#reader")
@@ -131,6 +132,7 @@ def test_stop_before_any_reply_says_so_now_and_among_the_earlier_questions(
     reader.press("Stop")
     expect(page.locator("#findings")).to_contain_text("Stopped.")
     expect(page.locator("#findings")).not_to_contain_text("Waiting")
+    until(lambda: outcomes() == ["no-slot"])  # it has left ZeroGPU's queue
     held_leases(9)
     reader.ask("What was revenue?")
     expect(page.locator("#earlier")).to_contain_text("Stopped.")
