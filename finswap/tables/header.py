@@ -141,6 +141,8 @@ def _heading_score(cell: _Cell, below: Sequence[_Cell]) -> int:
         return -2
     kinds = Counter(other.kind for other in below if other.kind is not Kind.NOTHING)
     usual = kinds.most_common(1)[0][0] if kinds else cell.kind
+    if cell.kind is Kind.SENTENCE and kinds[cell.kind] == kinds[usual]:
+        usual = cell.kind  # in a tie, a sentence is more likely data
     if cell.kind in _FIGURES:
         return -2 if cell.kind is usual else 0
     bonus = 4 if _is_usual(cell.text) and below.count(cell) < 2 else 0

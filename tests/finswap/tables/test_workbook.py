@@ -112,7 +112,8 @@ FORMS = {
     "spans": lambda xml: xml.replace("<row ", '<row spans="1:2" '),
     "rich and phonetic text": lambda xml: xml.replace(
         f"<t>{STORIES[0]}</t>",
-        f"<r><t>Ac</t></r><r><t><![CDATA[{STORIES[0][2:]}]]></t></r><rPh><t>x</t></rPh>",
+        f"<r><t>Ac</t></r><r><t><![CDATA[{STORIES[0][2:]}]]></t></r>"
+        '<rPh sb="0" eb="1"><t>x</t></rPh>',
     ),
     "styled blank cells": lambda xml: re.sub(
         r'(r="B(\d)".*?)</row>', r'\1<c r="D\2" s="0"/><c r="J\2" s="0"/></row>', xml
