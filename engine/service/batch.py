@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from engine.backend import Job, Model
+from engine.core.courtesy import give_way
 from engine.core.errors import GenerationError, RequestError
 from engine.core.inputs import MAX_ROWS, Options, checked_text, parse_messages, parse_options
 from engine.service.exchange import Step, refused, render, seeded
@@ -40,6 +41,7 @@ def batch(
         ready = replace(models[0], adapter=None) if bare else models[0]
         jobs: dict[int, Job[Model]] = {}
         while waiting and len(jobs) < size:
+            give_way()
             number = waiting.pop()
             try:
                 jobs[number] = _job(ready, inputs[number], chosen)

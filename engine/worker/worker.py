@@ -13,6 +13,7 @@ from itertools import groupby
 
 import torch
 
+from engine.core.courtesy import note_writing
 from engine.core.errors import FinSwapError, GenerationError, ModelError, brief
 from engine.core.pump import TICK_SECONDS
 from engine.core.request import CLOSING_SECONDS, LOADING, PROVING, Event, Request, Row
@@ -135,6 +136,8 @@ class Worker:
                     while not self._turns.take(claim, TICK_SECONDS):
                         if not last.finish_reason:
                             yield replace(last, text="")  # so that Stop is noticed
+                    if head_start_seconds:
+                        note_writing()
                     try:
                         event = next(steps, None)
                     finally:

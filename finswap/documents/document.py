@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from engine.core.courtesy import giving_way
 from finswap.documents.facts.fact import Filing
 from finswap.documents.numbers import Style, style_of
 
@@ -32,7 +33,7 @@ class Document:
 
     @cached_property
     def style(self) -> Style:
-        return style_of(piece.text for piece in self.pieces)
+        return style_of(piece.text for piece in giving_way(self.pieces))
 
     def parts(self, numbers: Iterable[int]) -> Iterator[tuple[str, int]]:
         """Each piece's number in reading order, with the white space that goes before it."""

@@ -11,6 +11,7 @@ import numpy as np
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
+from engine.core.courtesy import giving_way
 from finswap.documents.document import Document, Passage, split
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
@@ -24,9 +25,9 @@ _FOLLOWS = re.compile(r"(?i)\W*(?:and|(?:what|how) about|same)\b|.*\b(?:it|that|
 
 def terms(texts: Sequence[str]) -> list[list[str]]:
     stemmer = Stemmer.Stemmer("english")
-    words = [_WORD.findall(text.lower()) for text in texts]
+    words = [_WORD.findall(text.lower()) for text in giving_way(texts)]
     stems = {word: stemmer.stemWord(word) for word in set().union(*words) - _STOP}
-    return [[stems[word] for word in text if word in stems] for text in words]
+    return [[stems[word] for word in text if word in stems] for text in giving_way(words)]
 
 
 def _glossary() -> list[list[tuple[str, ...]]]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError
 from finswap.tables.columns import RESULTS, is_result_name
 from finswap.tables.header import Header, find_header
@@ -34,17 +35,17 @@ class Delimited(Table):
             usual = "," if name.lower().endswith(".csv") else "\t"
             self._separator = table_separator(text, usual, column)
         self._grid, quoting_notice = split_rows(name, text, self._separator)
-        rows = {n: row for n, row in enumerate(self._grid) if is_filled(row)}
-        check_columns(name, max(map(_filled_width, rows.values()), default=0))
+        rows = {n: row for n, row in enumerate(giving_way(self._grid)) if is_filled(row)}
+        check_columns(name, max(map(_filled_width, giving_way(rows.values())), default=0))
         header = find_header(rows, column)
         if self._is_lone_column(header, rows):  # whose commas nobody quoted
-            for n, row in rows.items():
+            for n, row in giving_way(rows.items()):
                 rows[n] = self._grid[n] = [self._separator.join(row[: _filled_width(row)])]
             header = find_header(rows, column)
         self._top, names = header.place, header.names
         rows = {n: row for n, row in rows.items() if n > self._top}
         _check_extra_cells(name, header, rows)
-        self._width = max(map(_filled_width, [names, *rows.values()]))
+        self._width = max(map(_filled_width, giving_way([names, *rows.values()])))
         check_cells(name, self._width * len(rows))
         if any(map(is_result_name, names)):  # our own apostrophes are no part of the text
             names, rows = _as_typed(names), {n: _as_typed(row) for n, row in rows.items()}
@@ -67,7 +68,7 @@ class Delimited(Table):
             writer = csv.writer(file, delimiter=self._separator)
             if self._top < 0:
                 writer.writerow(with_values(self.header, names))
-            for n, row in enumerate(self._grid):
+            for n, row in enumerate(giving_way(self._grid)):
                 values = names if n == self._top else results.get(n)
                 writer.writerow(map(inert, with_values(row, values) if values else row))
 

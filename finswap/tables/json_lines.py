@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError
 from finswap.tables.columns import RESULTS, is_result_name
 from finswap.tables.table import Results, Table, lines_of
@@ -20,7 +21,7 @@ class JsonLines(Table):
         self._lines = lines_of(name, text.rstrip())
         places: dict[str, int] = {}
         rows = {}
-        for n, line in enumerate(self._lines):
+        for n, line in enumerate(giving_way(self._lines)):
             if not line.strip():
                 continue
             record = _record(name, n, line)
@@ -39,7 +40,7 @@ class JsonLines(Table):
         keys = [self.header[self.added[name]] if name in self.added else name for name in names]
         is_resumed = any(name in self.added for name in names)
         with path.open("w", encoding="utf-8", newline="\n") as file:
-            for n, line in enumerate(self._lines):
+            for n, line in enumerate(giving_way(self._lines)):
                 if n in results:
                     line = _with_values(line, dict(zip(keys, results[n], strict=True)), is_resumed)
                 file.write(line + "\n")

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError
 from finswap.tables.columns import STATUS
 from finswap.tables.header import MAX_TITLE_ROWS
@@ -64,7 +65,7 @@ def _read(
     grid: Grid = []
     filled = 0
     try:
-        for row in reader:
+        for row in giving_way(reader):
             if is_filled(row):
                 filled += 1
                 check_rows(name, filled - MAX_TITLE_ROWS)

@@ -8,6 +8,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from engine.catalog import Entry
+from engine.core.courtesy import giving_way
 from engine.core.request import Reply
 from engine.service import Service
 from engine.service.batch import batch
@@ -32,9 +33,8 @@ class TableRun:
         self.notices = [*table.input_notices(place, is_named), *start.notices]
         self.answers = start.answers  # by row: the reply and its status
         self._names = start.names
-        self._results = {
-            n: self._cells(n, "", None, "", WAITING) for n in self.inputs if n not in self.answers
-        }
+        unrun = (n for n in giving_way(self.inputs) if n not in self.answers)
+        self._results = {n: self._cells(n, "", None, "", WAITING) for n in unrun}
         self._folder = tempfile.TemporaryDirectory(prefix="finswap-")
 
     @property

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError
 from engine.core.inputs import MAX_ROWS
 from finswap.tables.columns import (
@@ -83,7 +84,7 @@ class Table(ABC):
         self.sheets: list[str] = []  # of a workbook, those that hold data
         self.sheet: str | None = None  # the one that was read
         self.notices: list[str] = []  # what was guessed, in plain sentences
-        self.rows = {n: row for n, row in rows.items() if is_filled(row)}
+        self.rows = {n: row for n, row in giving_way(rows.items()) if is_filled(row)}
         check_rows(name, len(self.rows))
         if not self.rows:
             raise RequestError(f"'{name}' holds no rows.")
@@ -137,7 +138,7 @@ class Table(ABC):
         cells = self.cells(self.find(column))
         return {
             n: unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\r\n", "\n").strip()
-            for n, cell in cells.items()
+            for n, cell in giving_way(cells.items())
         }
 
     def input_notices(self, place: int, is_named: bool) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError, brief
 from finswap.tables.columns import INPUT_NAMES, RESULTS, is_result_name, listed, plain_name
 from finswap.tables.header import SAMPLE_ROWS, Rows, find_header
@@ -71,7 +72,7 @@ class Workbook(Table):
     def save(self, path: Path, results: Results, names: Sequence[str] = RESULTS) -> None:
         places = self.result_places(self._width, names)
         rows: dict[int, Cells] = {
-            n: dict(zip(places, row, strict=True)) for n, row in results.items()
+            n: dict(zip(places, row, strict=True)) for n, row in giving_way(results.items())
         }
         headings = dict(zip(places, names, strict=True))
         if self._top >= 0:

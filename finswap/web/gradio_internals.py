@@ -2,13 +2,14 @@
 
 import sys
 from collections import ChainMap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import Context, copy_context
 from copy import copy
 from datetime import datetime, timedelta
 from typing import Any, cast
 
 import gradio as gr
+from gradio import routes as routes_module
 from gradio.context import LocalContext
 from gradio.route_utils import CustomCORSMiddleware
 from gradio.routes import App, ORJSONResponse
@@ -53,20 +54,32 @@ def called_from_page() -> bool:
     return bool(headers.get("x-gradio-user") == "app")
 
 
+def _present_event() -> Any:
+    """None outside an event of the queue, and once that is cancelled."""
+    blocks, event_id = LocalContext.blocks.get(None), LocalContext.event_id.get(None)
+    running = (event for job in blocks._queue.active_jobs for event in job or ()) if blocks else ()
+    return next((event for event in running if event._id == event_id), None)
+
+
+def written_ahead(records: Iterable[object]) -> Any:
+    """A list of dataclasses, already as JSON where the caller's route can take that.
+
+    Gradio would search, compare, copy and write them in its event loop, and meanwhile serve nobody.
+    """
+    event = _present_event()
+    if not event or event.data.simple_format:
+        return list(records)
+    writer = vars(routes_module)["meteorjson"]
+    return writer.Fragment(b"[%b]" % b",".join(map(writer.dumps, records)))
+
+
 def caller_watch() -> Callable[[], bool]:
     """A function that says whether the present event's caller has cancelled it or gone away.
 
     Gradio itself stops a handler only when that yields, and each yield sends a whole update.
     """
-    blocks, event_id = LocalContext.blocks.get(None), LocalContext.event_id.get(None)
-
-    def gone() -> bool:
-        if not (blocks and event_id):
-            return False
-        running = (event for job in blocks._queue.active_jobs for event in job or ())
-        return not any(event._id == event_id and event.alive for event in running)
-
-    return gone
+    is_queued = bool(LocalContext.blocks.get(None) and LocalContext.event_id.get(None))
+    return lambda: is_queued and not getattr(_present_event(), "alive", False)
 
 
 def limit_waiting(blocks: gr.Blocks, concurrency_id: str, limit: int, refusal: str) -> None:

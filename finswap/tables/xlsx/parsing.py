@@ -6,6 +6,8 @@ from xml.parsers import expat
 
 from openpyxl.utils.escape import unescape
 
+from engine.core.courtesy import give_way
+
 CHUNK_BYTES = 256 * 1024
 MAX_DEPTH = 100
 Attributes = dict[str, str]
@@ -51,6 +53,8 @@ class Reader:
         tag = self.open_tags.pop()
         if tag != "v" and tag != "t":
             self.end(tag)
+            if tag != "c":  # a row, or a shared text
+                give_way()
         else:
             self.parser.CharacterDataHandler = None
 

@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape
 
 from openpyxl.utils.cell import get_column_letter
 
+from engine.core.courtesy import giving_way
 from finswap.tables.xlsx.package import Package
 from finswap.tables.xlsx.parsing import CHUNK_BYTES
 from finswap.tables.xlsx.sheet import RowSpan, Sheet
@@ -63,7 +64,7 @@ def patched(sheet: Sheet, rows: Mapping[int, Cells], new_top: Cells | None) -> I
 
 
 def _rest(sheet: Sheet, rows: Mapping[int, Cells], place: int) -> Iterator[bytes]:
-    for number in sorted(rows):
+    for number in giving_way(sorted(rows)):
         span = sheet.spans[number]
         yield from _copied(sheet.xml, place, span.start)
         yield _row(sheet, number, span, rows[number])

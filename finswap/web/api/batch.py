@@ -7,6 +7,7 @@ from typing import cast
 
 import gradio as gr
 
+from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError
 from engine.core.request import Reply
 from engine.service import Service
@@ -16,7 +17,7 @@ from finswap.tables import read_table
 from finswap.tables.run import TableRun
 from finswap.web.api.interrupted import Interrupted
 from finswap.web.events import BATCHES, Json, refusals
-from finswap.web.gradio_internals import caller_watch
+from finswap.web.gradio_internals import caller_watch, written_ahead
 
 UNRUN = Reply(activity="Waiting")
 GO_ON = (
@@ -54,9 +55,8 @@ def add_endpoints(service: Service) -> None:
                         yield len(done)
 
             def replies() -> list[Json]:
-                # Gradio searches every dict for files, for seconds in which it serves nobody.
-                # It passes over a dataclass, and sends that as the same JSON.
-                return cast(list[Json], [done.get(n, UNRUN) for n in range(len(inputs))])
+                so_far = (done.get(n, UNRUN) for n in giving_way(range(len(inputs))))
+                return cast(list[Json], written_ahead(so_far))
 
             yield from checkpoints(steps(), replies, caller_watch())
 
