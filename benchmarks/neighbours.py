@@ -52,11 +52,10 @@ def heavy_requests(folder, writer, labeller):
     }
 
 
-def send_for_ever(url, endpoint, arguments, at_once):
+def send_for_ever(url, config, endpoint, arguments, at_once):
     os.nice(10)  # a real neighbour has a processor of its own
     http = httpx.Client(base_url=f"{url}/gradio_api", verify=NO_TLS, timeout=None)
-    config = httpx.get(f"{url}/config").json()["dependencies"]
-    index = next(one["id"] for one in config if one["api_name"] == endpoint)
+    index = next(one["id"] for one in config["dependencies"] if one["api_name"] == endpoint)
 
     def uploaded(value):
         if isinstance(value, list) and isinstance(value[0], Path):
@@ -121,7 +120,7 @@ def main():
             print("| Beside | Median chat | Slowest chat | Slowest `/health` |\n|---|---|---|---|")
             for name in (name for name in requests if args.only in name):
                 neighbour = multiprocessing.get_context("fork").Process(
-                    target=send_for_ever, args=(app.url, *requests[name])
+                    target=send_for_ever, args=(app.url, client.config, *requests[name])
                 )
                 neighbour.start()
                 with ThreadPoolExecutor(1) as pool:

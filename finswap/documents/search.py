@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -55,15 +55,22 @@ def whole_question(question: str, previous: str | None) -> str:
     return f"{previous} {question}" if previous and leans else question
 
 
+class _Corpus(list[list[str]]):
+    """Makes the library's own loops give way."""
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return giving_way(super().__iter__())
+
+
 class Index:
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = documents
-        self.passages = [passage for document in documents for passage in split(document)]
+        self.passages = [passage for one in documents for passage in giving_way(split(one))]
         # The file's name counts, so that a question can name the company or the year.
         names = {d: Path(d.name).stem if len(documents) > 1 else "" for d in documents}
         texts = [f"{passage.text} {names[passage.document]}" for passage in self.passages]
         self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
-        self._bm25.index([found or ["-"] for found in terms(texts)], show_progress=False)
+        self._bm25.index(_Corpus(found or ["-"] for found in terms(texts)), show_progress=False)
 
     def search(
         self, question: str, count: int, within: Sequence[Document] | None = None

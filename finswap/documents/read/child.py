@@ -26,6 +26,7 @@ def _limit(server: int, seconds: float, memory_bytes: int) -> None:
         # Not RLIMIT_AS, since PDFium reserves gigabytes of addresses that it never uses.
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        os.nice(5)  # a reply that is being written comes first
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != server:  # it died before that was asked for
             os._exit(1)
