@@ -115,10 +115,10 @@ def main():
 
             for model in (writer, labeller, talker):
                 chat(model)
-            alone = statistics.median(timings(chat, 5))
-            print(f"Alone, a chat takes {alone:.3f} s.\n")
-            print("| Beside | Median chat | Slowest chat | Slowest `/health` |\n|---|---|---|---|")
+            print("| Beside | Chat alone | Median | Slowest | Slowest `/health` |")
+            print("|---|---|---|---|---|")
             for name in (name for name in requests if args.only in name):
+                alone = statistics.median(timings(chat, args.seconds / 2))  # the host may drift
                 neighbour = multiprocessing.get_context("fork").Process(
                     target=send_for_ever, args=(app.url, client.config, *requests[name])
                 )
@@ -129,7 +129,7 @@ def main():
                 assert neighbour.is_alive(), f"{name} was refused"
                 neighbour.kill()
                 until(lambda: health()["queue"] == 0)
-                chats = f"{statistics.median(ratios):.1f}x | {max(ratios):.1f}x"
+                chats = f"{alone:.2f} s | {statistics.median(ratios):.1f}x | {max(ratios):.1f}x"
                 print(f"| {name} | {chats} | {max(checks.result()):.2f} s |", flush=True)
                 worst_ratio = max(worst_ratio, *ratios)
     if worst_ratio > LIMIT:

@@ -10,6 +10,7 @@ import bm25s
 import numpy as np
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
+from bm25s.tokenization import Tokenized
 
 from engine.core.courtesy import giving_way
 from finswap.documents.document import Document, Passage, split
@@ -55,10 +56,10 @@ def whole_question(question: str, previous: str | None) -> str:
     return f"{previous} {question}" if previous and leans else question
 
 
-class _Corpus(list[list[str]]):
+class _Corpus(list[list[int]]):
     """Makes the library's own loops give way."""
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[list[int]]:
         return giving_way(super().__iter__())
 
 
@@ -70,7 +71,12 @@ class Index:
         names = {d: Path(d.name).stem if len(documents) > 1 else "" for d in documents}
         texts = [f"{passage.text} {names[passage.document]}" for passage in self.passages]
         self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
-        self._bm25.index(_Corpus(found or ["-"] for found in terms(texts)), show_progress=False)
+        ids: dict[str, int] = {}
+        corpus = _Corpus(
+            [ids.setdefault(term, len(ids)) for term in found or ["-"]]
+            for found in giving_way(terms(texts))
+        )
+        self._bm25.index(Tokenized(corpus, ids), show_progress=False)
 
     def search(
         self, question: str, count: int, within: Sequence[Document] | None = None
