@@ -4,22 +4,29 @@ A model lets go of the interpreter at every operator. Beside a thread that never
 that reads a table, it has to wait to get it back, hundreds of times for each token.
 """
 
+import math
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
 WORK_SECONDS, PAUSE_SECONDS = 0.005, 0.01
-WRITING_SECONDS = 0.1  # after a step, within which the next one is expected
+NEXT_STEP_SECONDS = 0.1
 _writing_until = 0.0
 _thread = threading.local()
 
 
-def note_writing() -> None:
-    """A reply that someone is watching takes a step."""
+@contextmanager
+def writing() -> Iterator[None]:
+    """Around each step of a reply that someone is watching."""
     global _writing_until
-    _writing_until = time.monotonic() + WRITING_SECONDS
+    _writing_until = math.inf
+    try:
+        yield
+    finally:
+        _writing_until = time.monotonic() + NEXT_STEP_SECONDS
 
 
 def give_way() -> None:

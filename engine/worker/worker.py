@@ -6,14 +6,14 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
 import torch
 
-from engine.core.courtesy import note_writing
+from engine.core.courtesy import writing
 from engine.core.errors import FinSwapError, GenerationError, ModelError, brief
 from engine.core.pump import TICK_SECONDS
 from engine.core.request import CLOSING_SECONDS, LOADING, PROVING, Event, Request, Row
@@ -136,10 +136,9 @@ class Worker:
                     while not self._turns.take(claim, TICK_SECONDS):
                         if not last.finish_reason:
                             yield replace(last, text="")  # so that Stop is noticed
-                    if head_start_seconds:
-                        note_writing()
                     try:
-                        event = next(steps, None)
+                        with writing() if head_start_seconds else nullcontext():
+                            event = next(steps, None)
                     finally:
                         self._turns.give_back()
                     if event is None:

@@ -23,14 +23,15 @@ def clock(monkeypatch):
 
 
 def test_a_loop_keeps_a_third_of_the_time_while_a_reply_is_written(clock):
-    for _ in courtesy.giving_way(range(10_000)):
-        courtesy.note_writing()
-        clock.now += 0.0001
+    with courtesy.writing():
+        for _ in courtesy.giving_way(range(10_000)):
+            clock.now += 0.0001
     assert clock.paused == pytest.approx(2.0, rel=0.05)
 
 
 def test_a_loop_does_not_pause_once_the_reply_is_over(clock):
-    courtesy.note_writing()
+    with courtesy.writing():
+        clock.now += 1
     clock.now += 1
     assert list(courtesy.giving_way("abc")) == ["a", "b", "c"]
     assert clock.paused == 0
