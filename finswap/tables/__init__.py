@@ -37,7 +37,8 @@ def _text_table(path: Path, data: bytes, column: str | None) -> Table:
         if "\0" in text:
             raise UnicodeError("binary data")
     except UnicodeError:
-        raise RequestError(f"'{path.name}' is not {FORMATS}.") from None
+        advice = "If it is text in another encoding, save it as UTF-8."
+        raise RequestError(f"'{path.name}' is not {FORMATS}. {advice}") from None
     suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json"):
         return JsonLines(path.name, text)

@@ -75,16 +75,17 @@ def find_header(rows: Rows, column: str | None) -> Header:
     elif scores[place] < 0 or (scores[place] == 0 and _needs_evidence(sample, place)):
         return _no_header(top)
     is_recognised = bool(named) or any(_is_usual(cell.text) for cell in sample[place].values())
-    notice = _notice(place, top[place], places.index(place), is_recognised)
+    is_certain = bool(named) or any(_is_exact(cell.text) for cell in sample[place].values())
+    notice = _notice(place, top[place], places.index(place), is_certain)
     return Header(place, list(top[place]), is_recognised, notice)
 
 
-def _notice(place: int, names: Sequence[str], rows_above: int, is_recognised: bool) -> str:
+def _notice(place: int, names: Sequence[str], rows_above: int, is_certain: bool) -> str:
     taken = f"Row {place + 1} ({listed(filter(str.strip, names), 5)}) was taken as the header"
     if rows_above:
         above = "row above it is" if rows_above == 1 else f"{rows_above} rows above it are"
         return f"{taken}, so the {above} not run."
-    return "" if is_recognised else f"{taken}, so it is not run."
+    return "" if is_certain else f"{taken}, so it is not run."
 
 
 def _no_header(top: Rows) -> Header:
@@ -123,7 +124,7 @@ def _scores(sample: Mapping[int, _Row]) -> dict[int, int]:
         for other in below:
             for n, cell in other.items():
                 columns.setdefault(n, []).append(cell)
-        looks.append(sum(_heading_score(cell, columns.get(n, [])) for n, cell in row.items()))
+        looks.append(_row_score(row, columns))
         unnamed = sum(n not in row and 2 * len(cells) > len(below) for n, cells in columns.items())
         score = looks[index] - 2 * unnamed - 8 * _is_key_and_value(row)
         for above in range(index):
@@ -132,6 +133,14 @@ def _scores(sample: Mapping[int, _Row]) -> dict[int, int]:
             score -= _cost_of_leaving_out(looks[above] < 0, is_narrower, is_set_off)
         scores[places[index]] = score
     return scores
+
+
+def _row_score(row: _Row, columns: Mapping[int, Sequence[_Cell]]) -> int:
+    points = {n: _heading_score(cell, columns.get(n, [])) for n, cell in row.items()}
+    is_numbered = any(points[n] < 0 and row[n].kind in (Kind.NUMBER, Kind.DATE) for n in row)
+    if is_numbered:  # `1, Billing question` only ends like a heading
+        points |= {n: 0 for n in row if _is_usual(row[n].text) and not _is_exact(row[n].text)}
+    return sum(points.values())
 
 
 def _heading_score(cell: _Cell, below: Sequence[_Cell]) -> int:
@@ -171,6 +180,10 @@ def _cost_of_leaving_out(looks_like_data: bool, is_narrower: bool, is_set_off: b
 def _is_usual(text: str) -> bool:
     words = plain_name(text).rstrip(":.").split()
     return 0 < len(words) <= 2 and words[-1] in USUAL_HEADINGS
+
+
+def _is_exact(text: str) -> bool:
+    return plain_name(text).rstrip(":.") in USUAL_HEADINGS
 
 
 def _is_key_and_value(row: _Row) -> bool:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
@@ -32,7 +32,7 @@ class TableRun:
         start = earlier.start(entry.id, place, self.inputs)
         self.notices = [*table.input_notices(place, is_named), *start.notices]
         self.answers = start.answers  # by row: the reply and its status
-        self._names = start.names
+        self.result_names = start.names
         unrun = (n for n in giving_way(self.inputs) if n not in self.answers)
         self._results = {n: self._cells(n, "", None, "", WAITING) for n in unrun}
         self._folder = tempfile.TemporaryDirectory(prefix="finswap-")
@@ -62,10 +62,15 @@ class TableRun:
         labels = self.entry.prompt.labels
         return Counter(text for text, _ in self.answers.values() if text in labels)
 
+    def results_of(self, row: int) -> Sequence[str | float | None]:
+        """What `save` would leave in the row, under `result_names`."""
+        in_file = (self.table.added.get(name) for name in self.result_names)
+        return self._results.get(row) or [self.table.cell(row, place) for place in in_file]
+
     def save(self, path: Path | None = None) -> Path:
         path = path or Path(self._folder.name, self.result_name)
         draft = path.with_name(f".finswap-{uuid4().hex}")
-        self.table.save(draft, dict(self._results), self._names)
+        self.table.save(draft, dict(self._results), self.result_names)
         remember_result(draft)
         return draft.replace(path)
 
@@ -77,4 +82,4 @@ class TableRun:
 
     def _cells(self, row: int, *results: str | float | None) -> tuple[str | float | None, ...]:
         """A file that has results without stamps goes on without them."""
-        return (*results, stamp(self.column, self.inputs[row]))[: len(self._names)]
+        return (*results, stamp(self.column, self.inputs[row]))[: len(self.result_names)]

@@ -130,8 +130,12 @@ class Table(ABC):
         refusal = f"'{self.name}' {problem}. The candidates are: {names}."
         raise RequestError(" ".join([refusal, *self.notices]))
 
+    def cell(self, row: int, column: int | None) -> str:
+        cells = self.rows[row]
+        return "" if column is None or column >= len(cells) else cells[column]
+
     def cells(self, column: int) -> dict[int, str]:
-        return {n: row[column] if column < len(row) else "" for n, row in self.rows.items()}
+        return {n: self.cell(n, column) for n in self.rows}
 
     def inputs(self, column: str | None) -> dict[int, str]:
         """A column as the model should see it, without what saving and pasting leave behind."""

@@ -6,7 +6,14 @@ from pathlib import Path
 
 from engine.core.courtesy import giving_way
 from engine.core.errors import RequestError, brief
-from finswap.tables.columns import INPUT_NAMES, RESULTS, is_result_name, listed, plain_name
+from finswap.tables.columns import (
+    INPUT_NAMES,
+    RESULTS,
+    is_result_name,
+    listed,
+    plain_name,
+    result_names,
+)
 from finswap.tables.header import SAMPLE_ROWS, Rows, find_header
 from finswap.tables.kinds import is_text
 from finswap.tables.table import MAX_CELLS, MAX_COLUMNS, Results, Table, check_columns
@@ -63,6 +70,14 @@ class Workbook(Table):
                 "The results have no headings, because a new first row would move cells that "
                 "formulas or other parts of the workbook refer to."
             )
+        if self._sheet.has_filter:
+            self.notices.append(
+                "The results go beside the sheet's table or filter. Widen that to take them in "
+                "before you sort, or they will part from their rows."
+            )
+        added = range(self._width, self._width + len(result_names(1)))
+        if any(place in hidden for hidden in self._sheet.hidden_columns for place in added):
+            self.notices.append("Some results go into columns that are hidden. Unhide them.")
         if self._sheet.uncalculated:
             self.notices.append(
                 "Some formulas were saved without their values, and count as empty. To get the "

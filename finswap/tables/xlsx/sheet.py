@@ -47,6 +47,8 @@ class Sheet(Reader):
         self.rows: dict[int, list[str]] = {}  # those that are not blank, from 0
         self.spans: dict[int, RowSpan] = {}
         self.areas: list[Area] = []
+        self.has_filter = False  # or an Excel table, which has one of its own
+        self.hidden_columns: list[range] = []
         self.uncalculated = 0  # formulas that were saved without a value
         self._name, self._values, self._only_rows = name, values, only_rows
         self.last_row = -1  # the one being read, and in the end the last with a value or a formula
@@ -84,6 +86,10 @@ class Sheet(Reader):
                 self.areas.append(_area(attributes["ref"]))
         elif tag == "mergeCell":
             self.areas.append(_area(attributes["ref"]))
+        elif tag in ("autoFilter", "tablePart"):
+            self.has_filter = True
+        elif tag == "col" and attributes.get("hidden") in ("1", "true"):
+            self.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
         elif tag == "extLst" and self.open_tags[-1] == "row":
             self._span.stop = self.parser.CurrentByteIndex
 

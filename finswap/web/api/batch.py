@@ -89,8 +89,8 @@ def add_endpoints(service: Service) -> None:
         # An upload's path holds a hash of its contents.
         call = request.session_hash, file, model, column, options, sheet
         with refusals(), interrupted.resumed(call, start, GO_ON) as run:
-            for notice in run.notices:
-                gr.Warning(notice)
+            if run.notices:  # as one, because a client keeps only the latest
+                gr.Warning(" ".join(run.notices))
             steps = (len(run.answers) for _ in run.steps(service, options))
             yield from checkpoints(steps, lambda: str(run.save()), caller_watch())
 

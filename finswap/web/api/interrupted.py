@@ -1,4 +1,4 @@
-"""Keeps the batches that ZeroGPU interrupted, so that sending one again does only what is left."""
+"""Keeps the batches that were interrupted, so that sending one again does only what is left."""
 
 import hashlib
 import threading
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from cachetools import TTLCache
 
-from engine.core.errors import QuotaError
+from engine.core.errors import GenerationError, QuotaError
 
 T = TypeVar("T")
 MAX_KEPT, KEEP_SECONDS = 8, 3600
@@ -31,7 +31,7 @@ class Interrupted:
             work = start()
         try:
             yield work
-        except QuotaError as error:
+        except (QuotaError, GenerationError) as error:
             with self._lock:
                 self._kept[key] = work
             raise type(error)(f"{error} {advice}") from None

@@ -128,7 +128,7 @@ class BatchTab:
                 one: gr.update(visible=False, value=None) for one in (self._sheet, self._column)
             }
         with suppress(RequestError):  # then the visitor has to choose
-            column = column or table.header[table.find(None)]
+            column = column or table.column_names[table.find(None)]
         several = len(table.sheets) > 1
         return {
             self._sheet: gr.update(choices=table.sheets, value=table.sheet, visible=several),

@@ -14,9 +14,8 @@ from pathlib import Path
 
 import gradio as gr
 
+from engine.core.courtesy import giving_way
 from finswap.tables.delimited import inert
-from finswap.tables.run import WAITING
-from finswap.tables.table import RESULTS
 from finswap.web.page.batch_run import BatchRun, RunStore
 from finswap.web.page.batch_view import caption
 from finswap.web.page.phase import Phase
@@ -63,13 +62,13 @@ def news(run: BatchRun | None, rows: Iterable[int], is_earlier: bool) -> str:
 def _lines(run: BatchRun, rows: Iterable[int]) -> list[tuple[int, str]]:
     """Each with its place. They make a result file, so uploading them does only the rest."""
     job, table = run.job, run.job.table
-    own = [place for place, name in enumerate(table.header) if name not in RESULTS]
-    lines = [(-1, _line([*(table.header[place] for place in own), *RESULTS]))]
-    for n in rows:
-        cells = [table.rows[n][place] if place < len(table.rows[n]) else "" for place in own]
-        reply, status = job.answers.get(n, ("", WAITING))
-        model = job.entry.id if n in job.answers else ""
-        lines.append((n, _line([*cells, reply, "", model, status])))
+    kept = table.column_names | {n: name for name, n in table.added.items()}
+    places = [n for n in sorted(kept) if kept[n] not in job.result_names]
+    lines = [(-1, _line([*(kept[place] for place in places), *job.result_names]))]
+    for n in giving_way(rows):
+        cells = [table.cell(n, place) for place in places]
+        results = ("" if value is None else str(value) for value in job.results_of(n))
+        lines.append((n, _line([*cells, *results])))
     return lines
 
 

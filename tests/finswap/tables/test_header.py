@@ -101,3 +101,15 @@ def test_a_column_with_a_repeated_heading_or_none_goes_by_its_number(rig, tmp_pa
     path = written(tmp_path, ",", f"id|text|text|/1|{A}|{B}|{C}")
     assert read_table(path).own_columns == ["id", "column 2", "column 3", "column 4"]
     assert list(job(rig, path, column="column 3").inputs.values()) == [B]
+
+
+@pytest.mark.parametrize("first", ["1", "2025-01-02"])
+def test_a_numbered_row_that_only_ends_like_a_heading_is_run(tmp_path, first):
+    text = f"{first},Billing question\n{first[:-1]}3,{A}\n{first[:-1]}4,{B}"
+    inputs = read_table(saved(tmp_path, "a.csv", text)).inputs(None)
+    assert list(inputs.values()) == ["Billing question", A, B]
+
+
+def test_a_lone_cell_that_only_ends_like_a_heading_is_told(tmp_path):
+    table = read_table(saved(tmp_path, "a.csv", f"Wrong amount\n{A}\n{B}"))
+    assert table.notices == ["Row 1 ('Wrong amount') was taken as the header, so it is not run."]

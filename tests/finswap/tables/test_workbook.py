@@ -261,3 +261,19 @@ def test_a_result_has_the_suffix_that_excel_needs(rig, news, name, has_macros, r
         plain = "openxmlformats-officedocument.spreadsheetml.sheet.main"
         rewritten(news, plain, "ms-excel.sheet.macroEnabled.main", "[Content_Types].xml")
     assert job(rig, saved(news.parent, name, news.read_bytes())).result_name == result
+
+
+@pytest.mark.parametrize("feature", ["filter", "table", "hidden", None])
+def test_results_that_could_be_missorted_or_missed_get_a_notice(tmp_path, feature):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for text in ("text", *STORIES):
+        sheet.append([text])
+    if feature == "filter":
+        sheet.auto_filter.ref = sheet.dimensions
+    if feature == "table":
+        sheet.add_table(openpyxl.worksheet.table.Table(displayName="News", ref=sheet.dimensions))
+    sheet.column_dimensions["C" if feature == "hidden" else "Z"].hidden = True
+    book.save(tmp_path / "a.xlsx")
+    notices = read_table(tmp_path / "a.xlsx").notices
+    assert [feature in notice for notice in notices] == ([True] if feature else [])

@@ -226,3 +226,29 @@ def test_the_spare_copy_runs_no_formula(batcher):
     batcher.page.route("**/component_server/**", lambda route: route.abort())
     rows = [row[:2] for row in csv.reader(io.StringIO(batcher.download()[1]))]
     assert rows == [["'=name", "text"], ["'@SUM(A1)", "'=1+1 is two"], ["-5", '\'+a, "b"']]
+
+
+def test_the_spare_copy_of_a_second_run_is_the_result_file(batcher):
+    batcher.upload("a.csv", "text,body\nAcme soars,Acme falls\nBeta soars,Beta falls\n")
+    batcher.run()
+    batcher.await_end(2)
+    name, first = batcher.download()
+    batcher.page.locator("#table").get_by_label("Clear").click()
+    batcher.upload(name, first)
+    batcher.choose("body", "#column")
+    batcher.run()
+    expect(batcher.view.locator(".caption")).to_contain_text("column “body”")
+    batcher.await_end(2)
+    whole = batcher.download()[1]
+    batcher.page.route("**/component_server/**", lambda route: route.abort())
+    assert batcher.download()[1] == whole
+    assert done_in(whole) == 4
+
+
+def test_a_column_with_no_heading_is_offered_and_is_in_the_spare_copy(batcher):
+    batcher.upload("a.csv", "id,\n1,Acme soars on news\n2,Acme falls on news\n")
+    expect(batcher.page.locator("#column input")).to_have_value("column 2")
+    batcher.run()
+    batcher.await_end(2)
+    batcher.page.route("**/component_server/**", lambda route: route.abort())
+    assert "1,Acme soars on news," in batcher.download()[1]
