@@ -1,6 +1,8 @@
 """Batches beside other callers, and batches that outlive their ZeroGPU token."""
 
+import asyncio
 import csv
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -105,3 +107,18 @@ def test_a_call_over_plain_http_may_leave_out_the_newer_arguments(site):
     for name, data in calls.items():
         event = httpx.post(f"{routes}/call/{name}", json={"data": data}).json()["event_id"]
         assert "event: complete" in httpx.get(f"{routes}/call/{name}/{event}", timeout=60).text
+
+
+def test_a_script_can_read_all_that_was_guessed_about_its_file(site, tmp_path):
+    (tmp_path / "a.csv").write_text("1,Acme soars on news\n2,Acme falls on news\n")
+
+    async def logged():
+        job = site.client().submit(
+            handle_file(tmp_path / "a.csv"), "one/mood", api_name="/batch_file"
+        )
+        return [update.log[0] async for update in job if getattr(update, "log", None)]
+
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
+        (notices,) = pool.submit(asyncio.run, logged()).result(120)
+    assert "No header was found" in notices
+    assert "'column 2' was taken as the input" in notices
