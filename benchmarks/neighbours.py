@@ -115,6 +115,7 @@ def main():
 
             for model in (writer, labeller, talker):
                 chat(model)
+            print(f"In {health()['precision']}:\n")
             print("| Beside | Chat alone | Median | Slowest | Slowest `/health` |")
             print("|---|---|---|---|---|")
             for name in (name for name in requests if args.only in name):
