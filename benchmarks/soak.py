@@ -60,7 +60,7 @@ class Visitor:
     def outcome(self, action, model, text):
         try:
             return action if getattr(self, action)(model, text) else f"WRONG: {action}"
-        except (AppError, TimeoutError, httpx.HTTPError) as error:
+        except (AppError, AssertionError, TimeoutError, httpx.HTTPError) as error:
             return f"WRONG: {action} ({type(error).__name__}: {error})"
 
     def generate(self, model, text):
@@ -172,7 +172,7 @@ def main():
                 more, after = run(app, visitors, plan[WARM_UP + part :: PARTS])
                 outcomes += more
                 print(f"after {outcomes.total():,} requests: {after / 1e6:.0f} MB", flush=True)
-    print(dict(outcomes))
+                print(dict(outcomes), flush=True)
     if wrong := [outcome for outcome in warm_up + outcomes if outcome.startswith("WRONG")]:
         sys.exit(f"The soak failed: {wrong}")
     if after > 1.1 * before:

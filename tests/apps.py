@@ -98,5 +98,6 @@ def chat(app, visitor="anonymous", key="none"):
 def start_endless(client, model="endless"):
     """A reply that is streaming, and would go on for minutes."""
     job = client.submit("Go", model, {"max_new_tokens": 16000}, api_name="/generate")
-    until(lambda: any(reply["text"] for reply in job.outputs()[-1:]))
+    until(lambda: job.done() or any(reply["text"] for reply in job.outputs()[-1:]))
+    assert not job.done(), job.result()
     return job
