@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -60,7 +60,7 @@ class Visitor:
     def outcome(self, action, model, text):
         try:
             return action if getattr(self, action)(model, text) else f"WRONG: {action}"
-        except (AppError, AssertionError, TimeoutError, httpx.HTTPError) as error:
+        except (AppError, AssertionError, CancelledError, TimeoutError, httpx.HTTPError) as error:
             return f"WRONG: {action} ({type(error).__name__}: {error})"
 
     def generate(self, model, text):
@@ -98,6 +98,8 @@ class Visitor:
 
     def cancel(self, *_):
         start_endless(self.client).cancel()
+        # gradio_client drops a job that is submitted just as the stream of the last one closes.
+        until(lambda: not self.client.stream_open)
         return True  # `run` checks that the app lets go of it
 
     def bad(self, _, text):
