@@ -3,6 +3,7 @@
 import time
 from dataclasses import asdict
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 
@@ -20,10 +21,11 @@ def tab(context, space):
 
 
 @pytest.fixture
-def outcomes(context, space, request):
+def outcomes(context, space):
     """A function that lists how this test's leases ended."""
-    context.set_extra_http_headers({"x-ip-token": request.node.name})
-    return lambda: [lease.outcome for lease in space.leases(request.node.name)]
+    visitor = uuid4().hex
+    context.set_extra_http_headers({"x-ip-token": visitor})
+    return lambda: [lease.outcome for lease in space.leases(visitor)]
 
 
 @pytest.fixture

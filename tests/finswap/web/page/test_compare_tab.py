@@ -55,6 +55,8 @@ def test_shading_can_be_seen_and_tapped_on_a_phone(browser, space):
         page.get_by_role("tab", name="Compare").tap()
         expect(page.locator("#rivals")).to_contain_text("One · a")
         compare(page)
+        expect(page.locator("#columns .receipt")).to_have_count(2)
+        expect(page.locator("#compare-prompt .submit-button")).to_be_visible()
         word = page.locator("#columns .shifts .plain [title]", has_text=re.compile(r"\w")).first
         word.tap()
         expect(page.locator("#columns .chances")).to_contain_text(word.get_attribute("title"))
