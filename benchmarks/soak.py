@@ -98,8 +98,6 @@ class Visitor:
 
     def cancel(self, *_):
         start_endless(self.client).cancel()
-        # gradio_client drops a job that is submitted just as the stream of the last one closes.
-        until(lambda: not self.client.stream_open)
         return True  # `run` checks that the app lets go of it
 
     def bad(self, _, text):

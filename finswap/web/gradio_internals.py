@@ -111,6 +111,19 @@ def allow_shorter_calls(blocks: gr.Blocks) -> None:
     queue.push = push_padded
 
 
+def keep_active_sessions(blocks: gr.Blocks) -> None:
+    """Gradio drops a session's messages once 2,000 newer ones have begun, even in mid-reply."""
+    queue: Any = blocks._queue
+    push = queue.push
+
+    async def push_as_newest(body: Any, request: Request, username: str | None) -> Any:
+        if body.session_hash in queue.pending_messages_per_session:
+            queue.pending_messages_per_session.move_to_end(body.session_hash)
+        return await push(body, request, username)
+
+    queue.push = push_as_newest
+
+
 def keep_no_statistics(blocks: gr.Blocks) -> None:
     """After each event, Gradio would build a table of the last 10,000 for a dashboard."""
     blocks._queue.ANALYTICS_MAX_EVENTS = 1

@@ -20,6 +20,7 @@ from finswap.web.api import ask, batch, chat
 from finswap.web.events import BATCHES
 from finswap.web.gradio_internals import (
     allow_shorter_calls,
+    keep_active_sessions,
     keep_no_statistics,
     limit_waiting,
     own_server,
@@ -51,6 +52,7 @@ def build_app(service: Service) -> gr.Blocks:
     crowded = "Too many batches are waiting. Try again in a few minutes."
     limit_waiting(blocks, BATCHES["concurrency_id"], WAITING_BATCHES, crowded)
     allow_shorter_calls(blocks)
+    keep_active_sessions(blocks)
     keep_no_statistics(blocks)
     return blocks
 

@@ -1,8 +1,11 @@
 """These fail when Gradio renames something private that FinSwap leans on."""
 
+import asyncio
 import inspect
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import gradio as gr
 import pytest
@@ -85,3 +88,15 @@ def test_a_refusal_is_text_in_a_toast_and_unchanged_for_a_script(caller, shown):
     with pytest.raises(gr.Error) as error:
         callers_context(request).run(refuse)
     assert error.value.message == shown
+
+
+def test_a_session_in_use_outlasts_newer_ones_that_are_idle(rig):
+    queue = build_app(rig.service)._queue
+    messages = queue.pending_messages_per_session
+    for n in range(messages.max_size):
+        messages[str(n)] = None
+    body = SimpleNamespace(session_hash="0", fn_index=None)
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
+        pool.submit(asyncio.run, queue.push(body, None, None)).result()
+    messages["new"] = None
+    assert ("0" in messages, "1" in messages) == (True, False)
