@@ -128,13 +128,12 @@ def test_losing_the_server_keeps_the_reply_so_far_and_the_draft(visitor, site):
 
 
 @pytest.fixture
-def late_visitor(context, space, monkeypatch, request):
+def late_visitor(context, space, monkeypatch, outcomes):
     """A visitor whose tokens have all expired by the time that they are used."""
-    context.set_extra_http_headers({"x-ip-token": request.node.name})
     visitor = Chatter(context, space.url)
     visitor.choose("Thinker")
     monkeypatch.setattr(space.standin, "policy", Policy(grace=60, token_seconds=0))
-    visitor.outcomes = lambda: [lease.outcome for lease in space.leases(request.node.name)]
+    visitor.outcomes = outcomes
     return visitor
 
 
