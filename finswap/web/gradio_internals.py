@@ -14,6 +14,7 @@ from gradio.context import LocalContext
 from gradio.route_utils import CustomCORSMiddleware
 from gradio.routes import App, ORJSONResponse
 from gradio.state_holder import SessionState, StateHolder
+from gradio.utils import LRUCache
 from starlette.requests import Request
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
@@ -111,17 +112,29 @@ def allow_shorter_calls(blocks: gr.Blocks) -> None:
     queue.push = push_padded
 
 
+class _Mailboxes(LRUCache[str, Any]):
+    """Each session's unsent messages. The one that goes is the one unused for longest."""
+
+    def __init__(self, max_size: int, event_ids: dict[str, set[str]]) -> None:
+        super().__init__(max_size)
+        self._event_ids = event_ids
+
+    def __getitem__(self, session: str) -> Any:
+        self.move_to_end(session)
+        return super().__getitem__(session)
+
+    def __setitem__(self, session: str, messages: Any) -> None:
+        super().__setitem__(session, messages)
+        for gone in self._event_ids.keys() - self.keys():  # which Gradio would keep for ever
+            del self._event_ids[gone]
+
+
 def keep_active_sessions(blocks: gr.Blocks) -> None:
     """Gradio drops a session's messages once 2,000 newer ones have begun, even in mid-reply."""
-    queue: Any = blocks._queue
-    push = queue.push
-
-    async def push_as_newest(body: Any, request: Request, username: str | None) -> Any:
-        if body.session_hash in queue.pending_messages_per_session:
-            queue.pending_messages_per_session.move_to_end(body.session_hash)
-        return await push(body, request, username)
-
-    queue.push = push_as_newest
+    queue = blocks._queue
+    queue.pending_messages_per_session = _Mailboxes(
+        queue.pending_messages_per_session.max_size, queue.pending_event_ids_session
+    )
 
 
 def keep_no_statistics(blocks: gr.Blocks) -> None:

@@ -3,15 +3,15 @@
 import asyncio
 import inspect
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from types import SimpleNamespace
 
 import gradio as gr
 import pytest
 from gradio.context import LocalContext
+from gradio.queueing import Event
 from gradio.route_utils import CustomCORSMiddleware
 from gradio.routes import App
+from gradio.server_messages import HeartbeatMessage
 from gradio.state_holder import SessionState
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
@@ -90,13 +90,12 @@ def test_a_refusal_is_text_in_a_toast_and_unchanged_for_a_script(caller, shown):
     assert error.value.message == shown
 
 
-def test_a_session_in_use_outlasts_newer_ones_that_are_idle(rig):
+def test_a_session_in_mid_reply_outlasts_idle_newer_ones_which_leave_nothing_behind(rig):
     queue = build_app(rig.service)._queue
-    messages = queue.pending_messages_per_session
+    messages, event_ids = queue.pending_messages_per_session, queue.pending_event_ids_session
     for n in range(messages.max_size):
-        messages[str(n)] = None
-    body = SimpleNamespace(session_hash="0", fn_index=None)
-    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
-        pool.submit(asyncio.run, queue.push(body, None, None)).result()
-    messages["new"] = None
-    assert ("0" in messages, "1" in messages) == (True, False)
+        messages[str(n)], event_ids[str(n)] = asyncio.Queue(), set()
+    queue.send_message(Event("0", queue.blocks.fns[0], None, None), HeartbeatMessage())
+    messages["new"], event_ids["new"] = asyncio.Queue(), set()
+    assert (messages["0"].qsize(), "1" in messages) == (1, False)
+    assert set(event_ids) == set(messages)
