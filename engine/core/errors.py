@@ -57,6 +57,10 @@ class ServerError(GenerationError):
     """The server behind an entry failed, or is out of reach."""
 
 
+class CallerLeftError(GenerationError):
+    """The caller went away while the request waited for a GPU, so nothing is wrong."""
+
+
 class QuotaError(FinSwapError):
     """ZeroGPU would not lend a GPU, or a server is too busy."""
 

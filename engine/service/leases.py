@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from engine.core.errors import (
+    CallerLeftError,
     FinSwapError,
     GenerationError,
     QuantizationError,
@@ -126,6 +127,8 @@ def _explain(error: Exception) -> FinSwapError:
     title = str(getattr(error, "title", ""))
     said = re.sub(r"<[^>]*>", "", str(getattr(error, "message", type(error).__name__)))
     said = said.strip().rstrip(".")
+    if "Connection closed by visitor" in str(error):
+        return CallerLeftError("The connection closed during the wait for a GPU. Send it again.")
     if "Expired" in said:
         return TokenExpiredError(
             "This request's ZeroGPU token expired while it waited, and the wait cost no quota. "

@@ -9,7 +9,7 @@ from typing import Any
 
 import gradio as gr
 
-from engine.core.errors import FinSwapError, RequestError
+from engine.core.errors import CallerLeftError, FinSwapError, RequestError
 from engine.service import Service
 from engine.service.compare import default_pair
 from finswap.pacing import paced
@@ -190,6 +190,8 @@ class BatchTab:
 
         try:
             yield from with_fresh_tokens(write, lambda: len(answers))
+        except CallerLeftError:  # a reload shows this run again
+            run.end(turn, Phase.STOPPED)
         except FinSwapError as error:
             run.end(turn, Phase.FAILED, str(error))
         except GeneratorExit:  # Stop, or the page has gone
