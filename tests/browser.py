@@ -21,6 +21,20 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
 
 
+@contextmanager
+def to_the_streams_end(page):
+    """Wait until the stream of events that the block opens is over.
+
+    Gradio's client may abort it at its last message, and then `Response.finished` never returns.
+    """
+    ended = []
+    for event in ("requestfinished", "requestfailed"):
+        page.on(event, lambda request: ended.append(request))
+    with page.expect_request("**/queue/data*") as stream:
+        yield
+    until(lambda: page.evaluate("true") and stream.value in ended)  # a call lets events through
+
+
 class Visitor:
     def __init__(self, context, url):
         self.page = page = context.new_page()

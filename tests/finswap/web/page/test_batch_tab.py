@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from engine.service.batch import CALL_ROWS
 from tests.batcher import Batcher
+from tests.browser import to_the_streams_end
 
 LEASE_ROWS = CALL_ROWS["zerogpu"]
 NEWS = "id,text\n1,Acme soars\n2,Acme falls\n"
@@ -118,9 +119,8 @@ def test_a_double_click_or_another_click_is_one_run(outcomes, batcher):
     batcher.paste(lines(3))
     batcher.button("Run").dblclick(delay=100)
     batcher.await_end(3)
-    with batcher.page.expect_response("**/queue/data*") as stream:
+    with to_the_streams_end(batcher.page):
         batcher.run()
-    stream.value.finished()
     batcher.await_end(3)
     assert outcomes() == ["ok"]
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from engine.core.errors import TokenExpiredError
 from finswap.web.page.fresh_event import MAX_EXPIRIES, FreshEvents, with_fresh_tokens
 from tests.apps import free_port, until
+from tests.browser import to_the_streams_end
 
 
 class Counting:
@@ -84,9 +85,8 @@ def test_a_bug_is_drawn_as_a_failure(counting):
 def test_a_handler_with_no_update_changes_nothing(counting):
     go(counting.page, "..")
     expect(counting.page.locator("#view")).to_have_text("Done 2")
-    with counting.page.expect_response("**/queue/data*") as stream:
+    with to_the_streams_end(counting.page):
         go(counting.page, "")
-    stream.value.finished()
     counting.page.get_by_role("button", name="Stop").click()
     expect(counting.page.locator("#view")).to_have_text("Done 2: stopped")
 
