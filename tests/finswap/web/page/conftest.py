@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import pytest
 
+from tests.apps import until
 from tests.browser import Visitor
 
 
@@ -45,11 +46,12 @@ def one_lease_a_token(space, monkeypatch):
 
 
 @pytest.fixture
-def held_leases(space, monkeypatch):
+def held_leases(context, space, monkeypatch):
     """A function that grants only so many more leases, and leaves the others in the queue."""
-    grant, left = space.standin.grant, [0]
+    grant, left, asked = space.standin.grant, [0], []
 
     def rationed(lease, patience):
+        asked.append(lease)
         if not left[0]:
             return time.sleep(patience)
         granted = grant(lease, patience)
@@ -60,4 +62,9 @@ def held_leases(space, monkeypatch):
         left[0] = count
 
     monkeypatch.setattr(space.standin, "grant", rationed)
-    return allow
+    yield allow
+    # A lease that is granted just as its visitor leaves would keep the GPU from the next test.
+    allow(0)
+    for page in context.pages:
+        page.close()
+    until(lambda: all(lease.outcome != "open" for lease in asked))
