@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.apps import until
 
 expect.set_options(timeout=30_000)
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
@@ -81,6 +82,9 @@ class Chatter(Visitor):
         button = self.page.locator("#tools .label-wrap", has_text=panel)
         if "open" not in button.get_attribute("class").split():
             button.click()
+            # A frame after it has drawn the fields, Gradio sets their values once more.
+            expect(button.locator("..").locator("input").last).to_be_visible()
+            self.page.evaluate(TWO_FRAMES)
 
     def setting(self, label):
         self.unfold("Settings")

@@ -70,7 +70,7 @@ def test_figures_show_as_written_and_no_markup_acts(visitor, site):
 
 
 def test_the_page_sends_the_same_prompt_as_a_script(visitor, site):
-    visitor.press("Settings")
+    visitor.unfold("Settings")
     visitor.page.get_by_label("Concise").check()
     expect(visitor.page.get_by_label("System prompt").first).to_have_value("Be brief.")
     visitor.page.get_by_label("Seed").first.fill("0")
