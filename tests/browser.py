@@ -22,6 +22,11 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
 
 
+def until_heard(page, condition):
+    """Wait for what a listener or a route records. Playwright runs those only during a call."""
+    until(lambda: page.evaluate("true") and condition())
+
+
 @contextmanager
 def to_the_streams_end(page):
     """Wait until the stream of events that the block opens is over.
@@ -33,7 +38,7 @@ def to_the_streams_end(page):
         page.on(event, lambda request: ended.append(request))
     with page.expect_request("**/queue/data*") as stream:
         yield
-    until(lambda: page.evaluate("true") and stream.value in ended)  # a call lets events through
+    until_heard(page, lambda: stream.value in ended)
 
 
 class Visitor:
@@ -120,7 +125,7 @@ class Chatter(Visitor):
         self.page.route("**/queue/join*", lambda route: held.append(route))
 
         def next_request():
-            until(lambda: self.page.evaluate("true") and held)  # a call lets Playwright run routes
+            until_heard(self.page, lambda: held)
             return held.pop(0)
 
         return next_request

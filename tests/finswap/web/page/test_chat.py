@@ -130,7 +130,7 @@ def test_conversations_survive_a_reload_and_a_restart(visitor, site):
     visitor.page.goto(site.url)
     expect(visitor.questions).to_have_text(["Second chat"])
     expect(visitor.status).to_contain_text("Thinker")
-    visitor.press("Conversations")
+    visitor.unfold("Conversations")
     visitor.choose("First chat", "#saved")
     expect(visitor.questions).to_have_text(["First chat"])
     visitor.say("Still here")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from engine.core.errors import TokenExpiredError
 from finswap.web.page.fresh_event import MAX_EXPIRIES, FreshEvents, with_fresh_tokens
 from tests.apps import free_port, until
-from tests.browser import to_the_streams_end
+from tests.browser import to_the_streams_end, until_heard
 
 
 class Counting:
@@ -101,7 +101,7 @@ def test_stop_works_between_two_events(counting):
 
     page.route("**/queue/join*", hold_the_second)
     go(page, ".x.")
-    until(lambda: page.evaluate("true") and len(joins) == 2)  # a call lets Playwright run routes
+    until_heard(page, lambda: len(joins) == 2)
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#view")).to_have_text("Waiting at 0: stopped")
     until(counting.closed.is_set)
