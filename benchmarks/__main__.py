@@ -13,9 +13,10 @@ from pathlib import Path
 import torch
 import transformers
 
-from benchmarks import cpu, gpu, leases
-from benchmarks.models import Setup
+from benchmarks import cpu, gpu, leases, profile
+from benchmarks.models import ROOT, Setup
 from engine.platform.compute_thread import call
+from engine.platform.cores import thread_count
 from engine.platform.machine import Machine
 
 PARTS = {
@@ -26,7 +27,9 @@ PARTS = {
     "batch": cpu.batch,
     "quality": cpu.quality,
     "growth": cpu.growth,
+    "start": cpu.start,
     "leases": leases.leases,
+    "profile": profile.profile,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -35,6 +38,9 @@ parser.add_argument("--model", default="smol-360m", help="a base in the catalog"
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--scratch", type=Path, help="keeps converted weights between runs")
 parser.add_argument("--layers", type=int, default=32, help="of the gpu part's 8B-shaped model")
+parser.add_argument(
+    "--avx2", action="store_true", help="hide newer instructions; needs Linux and cc"
+)
 args = parser.parse_args()
 if unknown := set(args.parts) - {*PARTS, "gpu"}:
     parser.error(f"unknown part: {', '.join(unknown)}")
@@ -44,11 +50,15 @@ with tempfile.TemporaryDirectory() as temporary:
     transformers.logging.disable_progress_bar()
     if args.parts == ["gpu"]:
         gpu.gpu(folder, args.rounds, args.layers)
-    elif len(args.parts) == 1:
+    elif len(args.parts) == 1 and not args.avx2:
         # On the engine's own thread, so that stock and FinSwap share one OpenMP team.
         call(lambda: PARTS[args.parts[0]](Setup(args.model, folder), args.rounds))
     else:
-        print(f"{Machine.detect().precision}, {os.cpu_count()} cores, torch {torch.__version__}\n")
+        print(f"{Machine.detect().precision}, {thread_count()} cores, torch {torch.__version__}\n")
+        if args.avx2:
+            hider = ["-shared", "-fPIC", ROOT / "benchmarks/avx2_only.c", "-o", folder / "avx2.so"]
+            subprocess.run(["cc", *hider], check=True)
+            os.environ["LD_PRELOAD"] = str(folder / "avx2.so")
         print(
             "| Measure | FinSwap | Other | Ratio | The other is |\n|---|---|---|---|---|",
             flush=True,

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 import timeit
 from contextlib import suppress
 
@@ -13,7 +14,6 @@ import psutil
 import torch
 
 from benchmarks.models import ESSAY, ROOT, Ours, Stock, medians, report, seconds
-from engine.core.request import Prompt
 from engine.service.batch import batch as run_batch
 from tests.apps import App, generate
 
@@ -162,12 +162,27 @@ def batch(setup, rounds):
 def quality(setup, rounds):
     ours, stock = Ours(setup.catalog), Stock(setup.base, setup.adapter)
     tokens = setup.tokenizer.encode(setup.text(1024))
-    adapter = next(adapter for adapter in ours.base._views if adapter)
-    sequence = ours.base.start(adapter, Prompt(tuple(tokens), 1, 2048, frozenset()), static=False)
+    sequence = ours.sequence(len(tokens))
     with torch.inference_mode():
         both = sequence.feed(tokens, len(tokens)), stock.model(torch.tensor([tokens])).logits[0]
         losses = [torch.nn.functional.cross_entropy(x[:-1], torch.tensor(tokens[1:])) for x in both]
     report("Perplexity on 1,024 tokens", *(loss.exp().item() for loss in losses), "", "stock")
+
+
+def start(setup, rounds):
+    def until_a_reply(**settings):
+        started = time.perf_counter()
+        with App(setup.folder, FINSWAP_CATALOG=setup.catalog, **settings) as app:
+            generate(app.client(), "Hi", "b/r16", max_new_tokens=1)
+            return time.perf_counter() - started
+
+    until_a_reply()  # which stages the weights
+    took = medians(
+        rounds,
+        ours=lambda _: until_a_reply(),
+        fp32=lambda _: until_a_reply(FINSWAP_PRECISION="fp32"),
+    )
+    report("A warm start, until the first reply", took["ours"], took["fp32"], "s", "in fp32")
 
 
 def growth(setup, rounds):

@@ -1,9 +1,9 @@
-"""Decoding in NF4 on CUDA, with random weights in the shape of Llama 3.1 8B. Needs no download."""
+"""Reading and decoding in NF4 on CUDA, with random weights in the shape of Llama 3.1 8B."""
 
 import torch
 import yaml
 
-from benchmarks.models import Ours, Stock, medians, report, save_adapter, seconds
+from benchmarks.models import Ours, Stock, medians, prose, report, save_adapter, seconds
 from engine.platform.machine import DTYPES, Machine
 from tests import tiny
 
@@ -16,7 +16,7 @@ SHAPE = {
     "head_dim": 128,
     "initializer_range": 0.02,
 }
-TOKENS = 128
+TOKENS, PROMPT_TOKENS = 128, 3000
 
 
 def gpu(folder, rounds, layers, shape=SHAPE):
@@ -36,6 +36,7 @@ def gpu(folder, rounds, layers, shape=SHAPE):
     keys = {"repo": str(nf4), "adapters": {"r16": {"repo": str(adapter)}}}
     (catalog := folder / "random.yaml").write_text(yaml.safe_dump({"bases": {"b": keys}}))
     settings = {"precision": "nf4", "speculation": False, "cache": folder / "cache"}
+    settings["prefix_cache_bytes"] = 0
     eager, graph = Ours(catalog, **settings), Ours(catalog, cuda_graphs=True, **settings)
     stock.ask("Hi", 2)
     rate = medians(
@@ -55,3 +56,11 @@ def gpu(folder, rounds, layers, shape=SHAPE):
             "tokens/s",
             "stock NF4",
         )
+    prompt = prose()[:PROMPT_TOKENS]  # this tokenizer has a token for each byte
+    took = medians(
+        rounds,
+        stock=lambda _: seconds(stock.ask, prompt, 1),
+        eager=lambda _: seconds(eager.ask, prompt, 1),
+    )
+    measure = f"First token of a {PROMPT_TOKENS:,}-token prompt on {device}"
+    report(measure, took["eager"], took["stock"], "s", "stock NF4")

@@ -13,6 +13,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from engine import InferenceEngine, read_catalog
+from engine.core.request import Prompt
 from engine.platform.machine import Machine
 from engine.service.library import Library
 
@@ -73,6 +74,11 @@ class Ours:
     def decode_rate(self, messages, tokens):
         reply = self.ask(messages, tokens)
         return (reply.completion_tokens - 1) / (reply.total_seconds - reply.first_token_seconds)
+
+    def sequence(self, tokens):
+        """An empty one, with the adapter and with room for `tokens`."""
+        adapter = next(adapter for adapter in self.base._views if adapter)
+        return self.base.start(adapter, Prompt((), tokens, tokens, frozenset()), static=False)
 
     @property
     def base(self):

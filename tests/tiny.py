@@ -25,6 +25,26 @@ KINDS = {
     "saved-head": {"target_modules": ["o_proj"], "modules_to_save": ["lm_head", "norm"]},
     "on-embeddings": {"target_modules": ["embed_tokens", "lm_head", "up_proj"]},
 }
+LLAMA3 = {
+    "rope_type": "llama3",
+    "rope_theta": 5e5,
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 64,
+}
+YARN = {"rope_type": "yarn", "rope_theta": 1e4, "factor": 16.0}
+FAMILIES = {
+    "llama3": {"rope_parameters": LLAMA3, "attention_bias": True, "mlp_bias": True},
+    "qwen2": {"family": "qwen2"},
+    "qwen3": {"family": "qwen3", "head_dim": 32},
+    "yarn": {"rope_parameters": YARN | {"original_max_position_embeddings": 2048}},
+    "odd-sizes": {"hidden_size": 72, "intermediate_size": 101, "head_dim": 24},
+    "windowed": {"family": "mistral", "sliding_window": 8},
+    "gemma": {"family": "gemma"},
+    "gelu": {"hidden_act": "gelu"},
+    "neox": {"family": "gpt_neox"},
+}
 
 
 def make_tokenizer(template=CHATML, pieces=(), adds_bos=False):
@@ -67,6 +87,16 @@ def make_base(folder, family="llama", seed=0, tokenizer=None, **changes):
     make_model(family, seed, **changes).save_pretrained(folder)
     (tokenizer or make_tokenizer()).save_pretrained(folder)
     return folder
+
+
+def make_family(folder, name):
+    """The folders of a base and of its adapter."""
+    model = make_model(**FAMILIES[name])
+    for weight in model.parameters():  # biases start at zero and norms at one, which hides mistakes
+        weight.data += 0.2 * torch.randn_like(weight) * (weight.ndim == 1)
+    model.save_pretrained(base := folder / "base")
+    make_tokenizer().save_pretrained(base)
+    return base, make_adapter(folder / "a", base)
 
 
 def make_reciter(folder, pieces, then="<|im_end|>", template=CHATML):

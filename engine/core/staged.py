@@ -16,6 +16,7 @@ class StagedBase:
     dtype: str
     memory_bytes: int
     token_bytes: int = field(default=0, compare=False)  # of attention cache, for each token
+    int8_folder: Path | None = field(default=None, compare=False)  # its linear layers, rounded
 
 
 @dataclass(frozen=True)

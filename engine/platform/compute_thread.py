@@ -12,6 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
+import torch
+
+from engine.platform.cores import thread_count
+
 T = TypeVar("T")
 NAME = "finswap-compute"
 
@@ -19,7 +23,7 @@ NAME = "finswap-compute"
 @cache
 def _executor(process_id: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(1, NAME)
+    return ThreadPoolExecutor(1, NAME, torch.set_num_threads, (thread_count(),))
 
 
 def call(function: Callable[[], T]) -> T:

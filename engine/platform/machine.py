@@ -2,6 +2,7 @@
 
 import math
 import os
+import platform
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,6 @@ import torch
 
 from engine.core.errors import SettingsError
 from engine.core.settings import read_settings
-from engine.platform import int8_kernel
-from engine.platform.compute_thread import call
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 ZEROGPU_BYTES = 48e9  # a `large` lease; the emulated device reports the whole card
@@ -31,6 +30,7 @@ class Machine:
     prefix_cache_bytes: int = 500_000_000
     speculation: bool = True
     cuda_graphs: bool = False
+    auto_precision: bool = False  # the owner named none
 
     @classmethod
     def detect(cls) -> Self:
@@ -56,16 +56,22 @@ class Machine:
             prefix_cache_bytes=int(settings.prefix_cache_mb * 1e6),
             speculation=settings.speculation,
             cuda_graphs=settings.cuda_graphs,
+            auto_precision=settings.precision == "auto",
         )
 
 
 def _precision(asked: str, device: str, dtype: str) -> str:
-    if asked == "int8" and not (device == "cpu" and call(int8_kernel.kernel_is_exact)):
-        raise SettingsError("FINSWAP_PRECISION is 'int8', which needs an x86 CPU; use auto.")
+    if asked == "int8" and device != "cpu":
+        raise SettingsError("FINSWAP_PRECISION is 'int8', which is for a CPU alone; use auto.")
     if asked == "auto" and device == "cpu":
-        helps = call(int8_kernel.kernel_is_exact) and call(int8_kernel.kernel_is_faster)
-        return "int8" if helps else dtype
+        return "int8" if has_integer_vectors() else dtype
     return {"auto": "nf4", "full": dtype}.get(asked, asked)
+
+
+def has_integer_vectors() -> bool:
+    """Whether int8 pays on this CPU. A rule, so that a restart cannot change a seed's reply."""
+    is_arm = platform.machine().lower() in ("arm64", "aarch64")
+    return is_arm or torch.backends.cpu.get_cpu_capability().startswith("AVX")  # AVX2 or later
 
 
 def ram_bytes() -> int:

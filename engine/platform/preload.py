@@ -1,4 +1,4 @@
-"""What must be settled before transformers and PEFT are imported."""
+"""What must be settled before transformers, PEFT and ONNX Runtime are imported."""
 
 import importlib
 import os
@@ -9,6 +9,10 @@ import sys
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 # Otherwise transformers downloads kernels when it loads to CUDA, which would be inside a lease.
 os.environ.setdefault("USE_HUB_KERNELS", "0")
+# Otherwise ONNX Runtime reports its use to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# Its tiled attention sums some rows in another order, so a reply would depend on what was cached.
+os.environ.setdefault("ORT_GQA_DISABLE_FLASH_ATTENTION", "1")
 
 
 def _import_crashes() -> bool:

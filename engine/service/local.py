@@ -28,7 +28,8 @@ class LocalModel(Model):
 
     @property
     def folders(self) -> list[Path]:
-        return [staged.folder for staged in (self.base, self.adapter) if staged]
+        folders = self.base.folder, self.base.int8_folder, self.adapter and self.adapter.folder
+        return [folder for folder in folders if folder]
 
     def check_grammar(self, grammar: str) -> None:
         super().check_grammar(grammar)

@@ -10,6 +10,7 @@ from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig
 
 from engine.core.errors import ModelError, brief
 from engine.core.lock import BUILDING
+from engine.platform.families import head_size
 from engine.platform.machine import DTYPES
 
 BYTES_PER_WEIGHT = {"int8": 1.0, "nf4": 0.516}  # NF4 has a quantized scale for every 64
@@ -43,15 +44,20 @@ class Blueprint:
 
     @property
     def context_tokens(self) -> int | None:
-        return getattr(self.config.get_text_config(), "max_position_embeddings", None)
+        """LongRoPE ends at its original length: past that, it rotates all earlier tokens anew."""
+        config = self.config.get_text_config()
+        rope = getattr(config, "rope_parameters", None) or {}
+        if rope.get("rope_type") == "longrope":
+            return int(rope["original_max_position_embeddings"])
+        return getattr(config, "max_position_embeddings", None)
 
     def token_bytes(self, dtype: str) -> int:
         """Of attention cache. It is 0 where the config does not have the usual names."""
         config = self.config.get_text_config()
         try:
             heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-            size = getattr(config, "head_dim", 0) or config.hidden_size / config.num_attention_heads
-            return int(2 * config.num_hidden_layers * heads * size * DTYPES[dtype].itemsize)
+            numbers = 2 * config.num_hidden_layers * heads * head_size(config)
+            return int(numbers * DTYPES[dtype].itemsize)
         except (AttributeError, TypeError):
             return 0
 

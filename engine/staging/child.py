@@ -34,27 +34,39 @@ def download(draft: Path, repo: str, commit: str, subfolder: str, names: list[st
 
 def quantize(draft: Path, folder: str, dtype: str, text_files: list[str]) -> None:
     import torch
-    from transformers import AutoModelForCausalLM, BitsAndBytesConfig
+    from transformers import BitsAndBytesConfig
 
-    nf4 = BitsAndBytesConfig(**NF4, bnb_4bit_compute_dtype=getattr(torch, dtype))
-    loaded: Any = AutoModelForCausalLM.from_pretrained(
-        folder,
-        quantization_config=nf4,
-        dtype=getattr(torch, dtype),
-        device_map="cpu",
-        trust_remote_code=False,
-        output_loading_info=True,
-    )
-    model, report = loaded
-    if report["missing_keys"]:  # transformers has filled them with random numbers
-        print(f"\nthey lack {min(report['missing_keys'])}")
-        sys.exit(BAD_WEIGHTS)
+    kind = getattr(torch, dtype)
+    nf4 = BitsAndBytesConfig(**NF4, bnb_4bit_compute_dtype=kind)
+    model = _load(folder, quantization_config=nf4, dtype=kind)
     # No forward pass may come first: on some processors it repacks the weights for the CPU alone.
     states = [getattr(weight, "quant_state", None) for weight in model.parameters()]
     assert not any(getattr(state, "packing_format_for_cpu", False) for state in states)
     model.save_pretrained(draft)
     for name in set(text_files) - {"config.json"}:
         shutil.copyfile(Path(folder, name), draft / name)
+
+
+def round_to_int8(draft: Path, folder: str, sample: list[int]) -> None:
+    sys.path.append(str(Path(__file__).parents[2]))  # a Space runs the engine without installing it
+    from engine.platform.preload import hide_progress_bars
+    from engine.staging import int8_copy
+
+    hide_progress_bars()
+    int8_copy.write(_load(folder, dtype="auto"), sample, draft)
+
+
+def _load(folder: str, **how: Any) -> Any:
+    from transformers import AutoModelForCausalLM
+
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
+        folder, device_map="cpu", trust_remote_code=False, output_loading_info=True, **how
+    )
+    model, report = loaded
+    if report["missing_keys"]:  # transformers has filled them with random numbers
+        print(f"\nthey lack {min(report['missing_keys'])}")
+        sys.exit(BAD_WEIGHTS)
+    return model
 
 
 def try_kernel(_: Path, device: str, dtype: str) -> None:
@@ -81,7 +93,8 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
     job, draft_folder, arguments = sys.argv[1:]
     try:
-        jobs: dict[str, Any] = {one.__name__: one for one in (download, quantize, try_kernel)}
+        functions = download, quantize, round_to_int8, try_kernel
+        jobs: dict[str, Any] = {function.__name__: function for function in functions}
         jobs[job](Path(draft_folder), *json.loads(arguments))
     except Exception as error:
         # By text, since safetensors and the Hub's client wrap the system's error in their own.

@@ -1,4 +1,4 @@
-"""Brings a base or an adapter to local disk, checked, and in NF4 where NF4 will be used."""
+"""Brings a base or an adapter to local disk, checked, and in the precision that will be used."""
 
 import errno
 import hashlib
@@ -13,7 +13,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -33,8 +33,12 @@ from engine.core.errors import (
     readable_size,
 )
 from engine.core.staged import SCALINGS, StagedAdapter, StagedBase
+from engine.platform import int8_format
+from engine.platform.cores import thread_count
+from engine.platform.families import runs_as_graph
 from engine.platform.machine import DTYPES, Machine
-from engine.staging import child
+from engine.platform.vocabulary import load_tokenizer
+from engine.staging import child, int8_copy
 from engine.staging.adapter_fit import read_adapter
 from engine.staging.blueprint import Blueprint
 from engine.staging.store import Store, folder_bytes, is_whole
@@ -98,7 +102,8 @@ class Stager:
             report("Trying the 4-bit kernel")
             _try_kernel(self._machine.device, dtype)
         sizes = plan.memory_bytes, plan.blueprint.token_bytes(dtype)
-        return StagedBase(source.repo, revision, folder, plan.precision, dtype, *sizes)
+        staged = StagedBase(source.repo, revision, folder, plan.precision, dtype, *sizes)
+        return self._with_int8(staged, plan, report) if plan.precision == "int8" else staged
 
     def adapter(
         self, source: Source, plan: Plan, base: StagedBase, report: Report
@@ -132,14 +137,23 @@ class Stager:
         config_file = self.small_files(listing, "config.json") / "config.json"
         blueprint = Blueprint.read(source.repo, config_file)
         precision = "nf4" if blueprint.is_nf4 else precision
-        if precision == "int8" and blueprint.quantizable < blueprint.parameters / 2:
-            precision = self._machine.dtype  # most of it would stay fp32, so the name would mislead
+        if precision == "int8" and not self._suits_int8(blueprint):
+            precision = self._machine.dtype
         memory_bytes = blueprint.memory_bytes(precision, self._machine.dtype)
         if memory_bytes > self._machine.memory_bytes:
             needs, has = readable_size(memory_bytes), readable_size(self._machine.memory_bytes)
             sizes = f"{needs} of memory in {precision}, and this machine has {has} for weights"
             raise ModelError(f"'{source.repo}' needs {sizes}.")
         return Plan(listing, blueprint, precision, memory_bytes)
+
+    def _suits_int8(self, blueprint: Blueprint) -> bool:
+        machine = self._machine
+        if blueprint.quantizable < blueprint.parameters / 2:
+            return False  # most of it would stay fp32, so the name would mislead
+        if not machine.auto_precision or runs_as_graph(blueprint.config):
+            return True
+        # Layer by layer, int8 saves memory but no time.
+        return blueprint.memory_bytes(machine.dtype, machine.dtype) > machine.memory_bytes
 
     def small_files(self, listing: Listing, patterns: str) -> Path:
         """A folder that holds the matching files, fetched here and now."""
@@ -200,13 +214,10 @@ class Stager:
         if target == original:
             return
 
-        def progress(output: str) -> None:
-            percent = (re.findall(r"(\d+)%\|", output) or ["0"])[-1]
-            report(f"Converting {repo} to NF4: {percent}%")
-
         def write(draft: Path) -> None:
             dtype = str(DTYPES[self._machine.dtype]).removeprefix("torch.")
             arguments = str(original), dtype, list(listing.matching(TEXT_FILES))
+            progress = _converting(repo, "NF4", report)
             status, cause = _run_child("quantize", draft, arguments, progress)
             if status in (child.BAD_WEIGHTS, KILLED) or "MemoryError" in cause:
                 raise ModelError(f"The weights of '{repo}' could not be converted: {cause}.")
@@ -216,6 +227,24 @@ class Stager:
         self._store.build(target, plan.memory_bytes, write, keep=original)
         if fetch:
             self._store.drop(original)
+
+    def _with_int8(self, base: StagedBase, plan: Plan, report: Report) -> StagedBase:
+        """The original stays, for its other tensors and for a change of precision."""
+        identity = base.revision, plan.listing.source.subfolder, int8_format.VERSION
+        target = self._store.path(base.repo, "int8", *identity)
+
+        def write(draft: Path, report: Report) -> None:
+            progress = _converting(base.repo, "int8", report)
+            arguments = str(base.folder), load_tokenizer(base).encode(int8_copy.SAMPLE)
+            status, cause = _run_child("round_to_int8", draft, arguments, progress)
+            if status:
+                raise ModelError(f"The weights of '{base.repo}' could not be converted: {cause}.")
+
+        if not is_whole(target):
+            with self._base_turn(report) as shared:
+                write_it = partial(write, report=shared)
+                self._store.build(target, plan.memory_bytes, write_it, keep=base.folder)
+        return replace(base, int8_folder=target)
 
     def _download_path(self, listing: Listing) -> Path:
         source = listing.source
@@ -245,6 +274,16 @@ class Stager:
         return self._store.build(self._download_path(listing), total, write)
 
 
+def _converting(repo: str, precision: str, report: Report) -> Report:
+    """Reports the last percentage in a child's output."""
+
+    def progress(output: str) -> None:
+        percent = (re.findall(r"(\d+)%\|", output) or ["0"])[-1]
+        report(f"Converting {repo} to {precision}: {percent}%")
+
+    return progress
+
+
 def _check_files(listing: Listing, folder: Path) -> None:
     """A cut-off file must show now, not in a lease, and not as a failure of bitsandbytes."""
     for name in listing.matching("model*.safetensors"):
@@ -272,6 +311,7 @@ def _run_child(job: str, draft: Path, arguments: object, progress: Report) -> tu
     command = [sys.executable, "-P", child.__file__, job, str(draft), json.dumps(arguments)]
     no_bars = "1" if job == "download" else "0"  # a conversion's progress is read from its bar
     environment = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": no_bars}
+    environment["OMP_NUM_THREADS"] = str(thread_count())
     if job != "try_kernel":
         environment["CUDA_VISIBLE_DEVICES"] = ""
     # A file, not a pipe: a ZeroGPU worker forked meanwhile would hold a pipe open.

@@ -65,7 +65,10 @@ def read_prompt(
         yield replace(event, activity="Reading the prompt")
         if clock.out_of_time():
             return None
-        logits = sequence.feed(tokens[start : start + part_tokens])
+        if start == len(tokens) - 1 and start and sequence.editable:
+            # Kernels sum a lone row in another order, so a reply would depend on what was cached.
+            sequence.rewind(start - 1)
+        logits = sequence.feed(tokens[len(sequence.tokens) : start + part_tokens])
     return logits
 
 

@@ -1,49 +1,110 @@
-"""Swaps a model's linear layers for int8 ones."""
+"""Swaps a model's linear layers for int8 ones that transformers and PEFT accept."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from engine.core.staged import PREFIX
-from engine.platform.int8_kernel import Int8Matrix
+from engine.platform import int8_format
+from engine.platform.int8_format import Rounded
+from engine.platform.onnx_graph import INT64, Graph, Value
+from engine.worker.models.int8_product import whole_product
 
-TOGETHER = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))  # they share an input
 _PLAIN_LORA = re.compile(r"\.lora_[AB]\.")
 
 
-class Int8Linear(nn.Linear):
-    """Some outputs of an `Int8Matrix`, as a layer that transformers and PEFT accept."""
+class Products:
+    """Multiplies by any one of a model's matrices.
 
-    def __init__(self, layer: nn.Linear, matrix: Int8Matrix, start: int) -> None:
+    They share a session, because each session has threads of its own. It holds a copy of the
+    weights, so it is opened only when needed: a base that runs as one graph may never need it.
+    """
+
+    def __init__(self, matrices: Sequence[Rounded]) -> None:
+        self._matrices = matrices
+        self._numbers = {matrix: np.array(number) for number, matrix in enumerate(matrices)}
+        self._session: Any = None
+
+    @property
+    def memory_bytes(self) -> int:
+        return sum(matrix.memory_bytes for matrix in self._matrices) if self._session else 0
+
+    def open(self) -> None:
+        if self._session is None:
+            graph = Graph()
+            graph.input("x")
+            graph.input("number", INT64)
+            self._session = graph.open([self._one_of(graph, range(len(self._matrices)))])
+
+    def multiply(self, x: Tensor, matrix: Rounded) -> Tensor:
+        self.open()
+        inputs = {"x": x.detach().float().contiguous().numpy(), "number": self._numbers[matrix]}
+        return torch.from_numpy(self._session.run(None, inputs)[0])
+
+    def _one_of(self, graph: Graph, numbers: range) -> Value:
+        """The product with the matrix that the input `number` names, found by halving."""
+        if len(numbers) == 1:
+            return whole_product(graph, "x", self._matrices[numbers[0]])
+        middle, low, high = len(numbers) // 2, graph.branch(), graph.branch()
+        return graph.op(
+            "If",
+            graph.op("Less", "number", graph.constant(numbers[middle])),
+            then_branch=low.ending_in(self._one_of(low, numbers[:middle])),
+            else_branch=high.ending_in(self._one_of(high, numbers[middle:])),
+        )
+
+
+class Matrix:
+    """One of the matrices of `products`. Every copy of a model shares it."""
+
+    def __init__(self, products: Products, rounded: Rounded) -> None:
+        self._products, self.rounded = products, rounded
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self._products.multiply(x, self.rounded)
+
+
+class Int8Linear(nn.Linear):
+    """The outputs of `matrix`, from `start` on, as a layer."""
+
+    def __init__(self, layer: nn.Linear, matrix: Matrix, start: int = 0) -> None:
         nn.Module.__init__(self)
         self.in_features, self.out_features = layer.in_features, layer.out_features
         self.matrix, self.outputs = matrix, slice(start, start + layer.out_features)
         self.bias = layer.bias
 
     @property
-    def weight(self) -> torch.Tensor:  # type: ignore[override]
-        return self.matrix.widened(self.outputs)
+    def weight(self) -> Tensor:  # type: ignore[override]
+        return self.matrix.rounded.widened()[self.outputs]
 
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        y = self.matrix(input.flatten(0, -2))[:, self.outputs]
-        return (y if self.bias is None else y + self.bias).reshape(*input.shape[:-1], -1)
+    def forward(self, input: Tensor) -> Tensor:
+        y = self.matrix(input.reshape(-1, self.in_features))[:, self.outputs]
+        y = y if self.bias is None else y + self.bias
+        return y.reshape(*input.shape[:-1], self.out_features)
 
 
-def quantize(model: Any) -> None:
-    """Linear layers become int8 and the rest fp32, but for the embeddings, which stay as stored."""
-    for parent in list(model.modules()):
-        names = [name for name, child in parent.named_children() if type(child) is nn.Linear]
-        groups: list[tuple[str, ...]] = [group for group in TOGETHER if set(group) <= set(names)]
-        groups += [(name,) for name in names if not any(name in group for group in groups)]
-        for group in groups:
-            layers, start = [getattr(parent, name) for name in group], 0
-            matrix = Int8Matrix([layer.weight for layer in layers])
-            for name, layer in zip(group, layers, strict=True):
-                setattr(parent, name, Int8Linear(layer, matrix, start))
-                start += layer.out_features
+def quantize(model: Any, folder: Path | None = None) -> Products:
+    """Linear layers become int8 and the rest fp32, but for the embeddings, which stay as stored.
+
+    `folder` has the staged matrices. Without it they are rounded here, which loses more.
+    """
+    layers = int8_format.linear_layers(model)
+    matrices: Mapping[str, Rounded] = (
+        int8_format.load(folder)
+        if folder
+        else {name: int8_format.round_weights(layer.weight) for name, layer in layers.items()}
+    )
+    products = Products(list(matrices.values()))
+    for name, layer in layers.items():
+        model.set_submodule(name, Int8Linear(layer, Matrix(products, matrices[name])))
     embeddings = model.get_input_embeddings()
     embeddings.register_forward_hook(lambda module, inputs, output: output.float())
     for weight in model.parameters():
@@ -51,6 +112,7 @@ def quantize(model: Any) -> None:
         # Copied, so that nothing keeps the checkpoint mapped into memory.
         weight.data = weight.data.to(weight.dtype if narrow else torch.float32, copy=True)
     model.config.dtype = torch.float32
+    return products
 
 
 def widen(model: Any, tensor_names: Sequence[str]) -> None:

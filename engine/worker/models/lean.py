@@ -4,42 +4,19 @@ At one token a step, time goes to Python and dispatch as much as to arithmetic. 
 transformers model's own weights, whatever their precision, without its modules or PEFT's wrappers.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, rms_norm, scaled_dot_product_attention, silu
+from torch.nn.functional import embedding, rms_norm, silu
 
-from engine.worker.models.int8 import TOGETHER
+from engine.platform.families import FAMILIES, GROUPS, has_fixed_positions, supports
+from engine.worker.models.attention import attention_for
 from engine.worker.models.projection import Pair, Projection
 
-FAMILIES = ("llama", "qwen2", "qwen3")
-GROUPS = (
-    [f"self_attn.{name}" for name in TOGETHER[0]],
-    ["self_attn.o_proj"],
-    [f"mlp.{name}" for name in TOGETHER[1]],
-    ["mlp.down_proj"],
-)
+__all__ = ["FAMILIES", "GROUPS", "Layer", "LeanModel", "Lora", "has_fixed_positions", "supports"]
 Lora = dict[str, Pair]  # by module
-
-
-def has_fixed_positions(config: Any) -> bool:
-    """False where a token's rotation depends on the sequence's length, so no cache keeps."""
-    rope = getattr(config, "rope_parameters", None) or {}
-    return rope.get("rope_type") not in ("dynamic", "longrope")
-
-
-def supports(config: Any, adapted_modules: Sequence[str] = ()) -> bool:
-    projections = tuple(name for group in GROUPS for name in group)
-    return (
-        config.model_type in FAMILIES
-        and config.hidden_act == "silu"
-        and has_fixed_positions(config)
-        and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
-        and all(name.endswith(projections) for name in adapted_modules)
-    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,18 +57,18 @@ class LeanModel:
         cache: Tensor,
         visible: Tensor | None,
         keep: Tensor | None = None,
+        causal: bool = False,
     ) -> Tensor:
         """Write `tokens` to `slots` of `cache`, and return the logits of the rows in `keep`.
 
         `visible` is [tokens, slots]: what each may attend to. None means all, for both.
+        With `causal` in its place, the tokens end the cache and each sees those before it.
         """
         rows, size, eps = len(tokens), self.head_size, self.eps
         heads, kv_heads = self.heads, self.kv_heads
         x = self.embed(tokens)
-        width, rotation, mask = x.shape[1:], self.rotation(x, positions), None
-        if visible is not None:
-            mask = x.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf)
-            mask = mask[:, None].expand(-1, heads // kv_heads, -1).flatten(0, 1)
+        width, (cos, sin) = x.shape[1:], self._turns(x, positions)
+        attend = attention_for(x, visible, causal, heads // kv_heads)
         stores = cache.flatten(0, 1).unbind()
         seen = cache.flatten(0, 1).transpose(1, 2)[:, None].unbind()
         for n, layer in enumerate(self.layers):
@@ -99,14 +76,11 @@ class LeanModel:
             qk, v = qkv.split_with_sizes((heads + kv_heads, kv_heads), 1)
             if layer.head_norm is not None:
                 qk = rms_norm(qk, (size,), None, eps) * layer.head_norm
-            q, k = torch.bmm(qk, rotation).split_with_sizes((heads, kv_heads), 1)
+            qk = torch.addcmul(qk * cos, qk.roll(size // 2, 2), sin)
+            q, k = qk.split_with_sizes((heads, kv_heads), 1)
             stores[2 * n].index_copy_(0, slots, k)
             stores[2 * n + 1].index_copy_(0, slots, v)
-            # The query heads that share a key head act as more rows, so keys are never repeated.
-            q = q.view(rows, kv_heads, -1, size).transpose(0, 1).reshape(1, kv_heads, -1, size)
-            mixed = scaled_dot_product_attention(q, seen[2 * n], seen[2 * n + 1], mask)
-            mixed = mixed[0].unflatten(1, (rows, -1)).transpose(0, 1)
-            x.add_(layer.out(mixed.reshape(rows, -1)))
+            x.add_(layer.out(attend(q, seen[2 * n], seen[2 * n + 1])))
             gate, up = layer.gate_up(rms_norm(x, width, layer.mlp_norm, eps)).chunk(2, 1)
             x.add_(layer.down(silu(gate).mul_(up)))
         x = x if keep is None else x[keep]
@@ -115,12 +89,11 @@ class LeanModel:
     def embed(self, tokens: Tensor) -> Tensor:
         return embedding(tokens, self._body.embed_tokens.weight).to(self.dtype)
 
-    def rotation(self, x: Tensor, positions: Tensor) -> Tensor:
-        """RoPE as one matrix for each row: [rows, head size, head size]."""
-        cos, sin = self._body.rotary_emb(x, positions[None])
-        half = self.head_size // 2
-        sin = torch.cat([-sin[0, :, :half], sin[0, :, half:]], 1)
-        return torch.diag_embed(cos[0]) + torch.diag_embed(sin).roll(half, 1)
+    def _turns(self, x: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
+        """RoPE's factors for a head, and for it with its halves swapped: [rows, 1, head size]."""
+        cos, sin = self._body.rotary_emb(x, positions[:, None])
+        first, second = sin.chunk(2, 2)
+        return cos, torch.cat([-first, second], 2)
 
     def _layer(self, number: int, layer: Any, lora: Lora) -> Layer:
         head_norm, attention = None, layer.self_attn

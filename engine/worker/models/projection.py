@@ -6,8 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from engine.worker.models.int8 import Int8Linear
-
 Pair = tuple[Tensor, Tensor]  # LoRA's A, and its B with the scaling folded in
 
 
@@ -17,11 +15,7 @@ class Projection:
     ) -> None:
         """`own` puts a new tensor on the model's device, in its dtype."""
         self._layers = layers
-        self.matrix = self.bias = self.down = None
-        if isinstance(layers[0], Int8Linear):
-            self.matrix = layers[0].matrix  # which holds all of them
-            if layers[0].bias is not None:
-                self.bias = own(torch.cat([layer.bias for layer in layers]))
+        self.down = None
         self.ups: list[tuple[slice, slice, Tensor]] = []  # ranks, outputs, [rank, outputs]
         rank = output = 0
         for layer, pair in zip(layers, lora, strict=True):
@@ -35,11 +29,8 @@ class Projection:
             self.down = own(torch.cat([pair[0] for pair in lora if pair]))
 
     def __call__(self, x: Tensor) -> Tensor:
-        if self.matrix:
-            y = self.matrix(x) if self.bias is None else self.matrix(x).add_(self.bias)
-        else:
-            parts = [layer(x) for layer in self._layers]
-            y = torch.cat(parts, 1) if len(parts) > 1 else parts[0]
+        parts = [layer(x) for layer in self._layers]
+        y = torch.cat(parts, 1) if len(parts) > 1 else parts[0]
         if self.down is not None:
             low = torch.nn.functional.linear(x, self.down)
             for ranks, outputs, up in self.ups:

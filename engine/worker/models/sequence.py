@@ -1,7 +1,7 @@
 """The seam between decoding and a model: tokens go in, logits come out, and a cache is kept.
 
 `GeneralSequence` runs any architecture and adapter through transformers and PEFT.
-`LeanSequence` runs those that `lean` supports.
+`LeanSequence` runs those that `lean` supports. In int8, `onnx_sequence` runs them instead.
 """
 
 import copy
@@ -14,7 +14,7 @@ from torch import Tensor
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
-from engine.worker.models.int8_step import Int8Step
+from engine.worker.models.attention import without_cudnn
 from engine.worker.models.lean import LeanModel, has_fixed_positions
 from engine.worker.models.static_step import StaticStep
 
@@ -43,7 +43,8 @@ class TokenSequence(ABC):
         self, tokens: Ids, keep: Ids, positions: Ids | None = None, visible: Mask = None
     ) -> Tensor:
         """Fill more slots. Left out, each token follows the one before and sees all before it."""
-        logits = self._forward(tokens, keep, positions, visible)
+        with without_cudnn():
+            logits = self._forward(tokens, keep, positions, visible)
         self.slots += len(tokens)
         return logits
 
@@ -126,7 +127,6 @@ class LeanSequence(TokenSequence):
     def __init__(self, model: LeanModel, capacity: int, static: StaticStep | None = None) -> None:
         super().__init__(model.device)
         self._model, self.static = model, static
-        self._int8_step = Int8Step(model) if model.head.matrix else None
         with torch.inference_mode():
             self._cache = static.acquire() if static else model.new_cache(capacity)
 
@@ -146,13 +146,9 @@ class LeanSequence(TokenSequence):
             self._restore(filled)
         if self.static and self._cache is self.static.cache and len(tokens) == 1 and not positions:
             return self.static(self._model, tokens[0], start)
-        if self._int8_step and len(tokens) == 1 and not positions:
-            return self._int8_step(tokens[0], self._cache[:, :, :end])
         slots = torch.arange(start, end, device=self.device)
         if visible is not None:
             visible = visible.to(self.device)
-        elif len(tokens) > 1:
-            visible = torch.arange(end, device=self.device) <= slots[:, None]
         places = slots if positions is None else self._ids(positions)
-        cache = self._cache[:, :, :end]
-        return self._model(self._ids(tokens), places, slots, cache, visible, self._ids(keep))
+        ids, cache, causal = self._ids(tokens), self._cache[:, :, :end], visible is None
+        return self._model(ids, places, slots, cache, visible, self._ids(keep), causal)

@@ -13,8 +13,10 @@ from engine.core.errors import AdapterError, ModelError, QuantizationError, brie
 from engine.core.lock import BUILDING
 from engine.core.request import Prompt
 from engine.core.staged import PREFIX, SCALINGS, StagedAdapter, StagedBase
+from engine.platform.families import runs_as_graph
 from engine.platform.machine import DTYPES
-from engine.worker.models import int8, lean
+from engine.worker.models import int8, lean, onnx_pass
+from engine.worker.models.onnx_sequence import OnnxModel, OnnxSequence
 from engine.worker.models.sequence import GeneralSequence, LeanSequence, TokenSequence
 from engine.worker.models.static_step import StaticStep
 
@@ -22,7 +24,7 @@ DEVICE_FAULTS = (torch.OutOfMemoryError, torch.AcceleratorError, MemoryError)
 
 
 class LoadedBase:
-    """Each adapter has a model of its own, lean or PEFT's, and all share the base's tensors.
+    """Each adapter has a model of its own, ours or PEFT's, and all share the base's tensors.
 
     So selecting is a lookup, no adapter can affect another, and a failed load touches nothing.
     """
@@ -30,6 +32,12 @@ class LoadedBase:
     def __init__(self, staged: StagedBase, device: str) -> None:
         self.staged, self._dtype = staged, DTYPES[staged.dtype]
         self._bare = _load(staged, device)
+        self._products: int8.Products | None = None
+        self._pass: onnx_pass.OnnxPass | None = None
+        if staged.precision == "int8":
+            self._products = int8.quantize(self._bare, staged.int8_folder)
+            if staged.int8_folder and runs_as_graph(self._bare.config):
+                self._pass = onnx_pass.OnnxPass(self._bare, staged.int8_folder)
         self._views: dict[StagedAdapter | None, Any] = {}
         self._static: StaticStep | None = None
         kinds = {type(module).__name__ for module in self._bare.modules()}
@@ -42,22 +50,26 @@ class LoadedBase:
 
     @property
     def memory_bytes(self) -> int:
-        matrices = {m.matrix for m in self._bare.modules() if isinstance(m, int8.Int8Linear)}
-        packed_bytes = sum(matrix.memory_bytes for matrix in matrices)
+        packed_bytes = sum(held.memory_bytes for held in (self._pass, self._products) if held)
         return packed_bytes + sum(weight.nbytes for weight in self._modules().parameters())
 
     def select(self, adapter: StagedAdapter | None) -> Any:
         if adapter not in self._views:
             self._drop_earlier_trainings(adapter)
-            self._views[adapter] = self._view(adapter)
+            view = self._view(adapter)
+            if self._products and not isinstance(view, OnnxModel):
+                self._products.open()
+            self._views[adapter] = view
         return self._views[adapter]
 
     def start(self, adapter: StagedAdapter | None, prompt: Prompt, static: bool) -> TokenSequence:
         """An empty sequence with room for `prompt` and its reply."""
         model = self.select(adapter)
+        capacity = len(prompt.tokens) + prompt.reply_tokens
+        if isinstance(model, OnnxModel):
+            return OnnxSequence(model, capacity)
         if not isinstance(model, lean.LeanModel):
             return GeneralSequence(model, self._dtype)
-        capacity = len(prompt.tokens) + prompt.reply_tokens
         if not static or prompt.labels or (self._static and self._static.in_use):
             return LeanSequence(model, capacity)
         if self._static is None or self._static.cache.shape[2] < prompt.window_tokens:
@@ -80,8 +92,7 @@ class LoadedBase:
 
     def _view(self, adapter: StagedAdapter | None) -> Any:
         if adapter is None:
-            fits = lean.supports(self._bare.config)
-            return lean.LeanModel(self._bare, {}, self._dtype) if fits else self._bare
+            return self._own_view({}) if lean.supports(self._bare.config) else self._bare
         try:
             scalings = json.loads((adapter.folder / SCALINGS).read_text())
             tensors = load_file(adapter.folder / "adapter_model.safetensors")
@@ -91,12 +102,17 @@ class LoadedBase:
             for name, scaling in scalings.items():
                 a, b = (tensors[f"{PREFIX}{name}.lora_{half}.weight"].float() for half in "AB")
                 lora[name] = a, b * scaling
-            return lean.LeanModel(self._bare, lora, self._dtype)
+            return self._own_view(lora)
         except DEVICE_FAULTS:
             raise
         except Exception as error:
             message = f"The adapter '{adapter.repo}' failed to load ({brief(error)})."
             raise AdapterError(message) from error
+
+    def _own_view(self, lora: lean.Lora) -> OnnxModel | lean.LeanModel:
+        if self._pass:
+            return OnnxModel(self._pass, lora)
+        return lean.LeanModel(self._bare, lora, self._dtype)
 
     @torch.inference_mode()
     def check_kernel(self) -> None:
@@ -143,8 +159,6 @@ def _load(staged: StagedBase, device: str) -> Any:
         layer.compute_dtype = DTYPES[staged.dtype]  # an `nf4_repo` may name one that a T4 lacks
         layer.support_avx512bf16_for_cpu = False  # that path repacks weights for the CPU alone
     model.requires_grad_(False)
-    if staged.precision == "int8":
-        int8.quantize(model)
     return model
 
 

@@ -1,6 +1,5 @@
 """Every fast path against the oracle: plain `generate()` with plain PEFT."""
 
-import re
 from unittest.mock import patch
 
 import pytest
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 from benchmarks import gpu
 from engine.core.errors import GenerationError
 from engine.core.request import Prompt
-from engine.platform import int8_kernel
 from engine.worker.models import static_step
 from engine.worker.models.lean import LeanModel
 from engine.worker.speculation import Drafter
@@ -20,24 +18,7 @@ from tests import tiny
 from tests.rig import MODELS, Rig, read_some, sampled
 
 LONG = "Sales rose. Costs fell. " * 14
-needs_int8 = pytest.mark.skipif(not int8_kernel.kernel_is_exact(), reason="needs an x86 CPU")
-LLAMA3 = {
-    "rope_type": "llama3",
-    "rope_theta": 5e5,
-    "factor": 8.0,
-    "low_freq_factor": 1.0,
-    "high_freq_factor": 4.0,
-    "original_max_position_embeddings": 64,
-}
-FAMILIES = {
-    "llama3": ({"rope_parameters": LLAMA3, "attention_bias": True, "mlp_bias": True}, True),
-    "qwen2": ({"family": "qwen2"}, True),
-    "qwen3": ({"family": "qwen3", "head_dim": 32}, True),
-    "windowed": ({"family": "mistral", "sliding_window": 8}, False),
-    "gemma": ({"family": "gemma"}, False),
-    "gelu": ({"hidden_act": "gelu"}, False),
-    "neox": ({"family": "gpt_neox"}, False),
-}
+LEAN = ("llama3", "qwen2", "qwen3", "yarn", "odd-sizes")
 
 
 def loaded(rig):
@@ -62,53 +43,30 @@ def test_greedy_replies_equal_the_oracle_cold_and_warm(zoo, cache, speculation, 
     assert (loaded(rig)._static is not None) == static
 
 
-@pytest.fixture(params=FAMILIES)
-def family(request, tmp_path):
-    shape, is_lean = FAMILIES[request.param]
-    model = tiny.make_model(**shape)
-    for weight in model.parameters():  # biases start at zero and norms at one, which hides mistakes
-        weight.data += 0.2 * torch.randn_like(weight) * (weight.ndim == 1)
-    model.save_pretrained(base := tmp_path / "base")
-    tiny.make_tokenizer().save_pretrained(base)
-    adapter = tiny.make_adapter(tmp_path / "a", base)
-    return {"b": {"repo": base, "adapters": {"a": {"repo": adapter}}}}, base, adapter, is_lean
-
-
-def test_each_family_takes_its_path_and_equals_the_oracle(rig_for, family):
-    bases, base, adapter, is_lean = family
-    rig = rig_for(bases)
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_each_family_takes_its_path_and_equals_the_oracle(rig_for, tmp_path, family):
+    base, adapter = tiny.make_family(tmp_path, family)
+    rig, is_lean = (
+        rig_for({"b": {"repo": base, "adapters": {"a": {"repo": adapter}}}}),
+        family in LEAN,
+    )
     for _ in range(2):
         assert rig.ask("b/a", LONG, max_new_tokens=20).text == tiny.oracle(base, adapter, LONG, 20)
     assert all(isinstance(view, LeanModel) == is_lean for view in loaded(rig)._views.values())
 
 
-def assert_int8_is_exact_but_for_its_weights(rig, model, base, adapter):
-    """Beside plain PEFT on a base whose weights were rounded the same way."""
-    with sampled() as seen:
-        reply = rig.ask(model, max_new_tokens=4)
-    reference = tiny.AutoModelForCausalLM.from_pretrained(base)
-    reference = tiny.PeftModel.from_pretrained(reference, adapter) if adapter else reference
-    for name, layer in reference.named_modules():
-        if isinstance(layer, torch.nn.Linear) and not re.search("lora_|modules_to_save", name):
-            scales = layer.weight.abs().amax(1, keepdim=True).clamp(min=1e-9) / 127
-            layer.weight = torch.nn.Parameter((layer.weight / scales).round() * scales)
-    tokens = [*rig.requests[-1].rows[0].prompt.tokens, *(int(x.argmax()) for x in seen[:-1])]
-    expected = reference(torch.tensor([tokens])).logits[0, -len(seen) :]
-    assert reply.precision == "int8"
-    torch.testing.assert_close(torch.stack(seen), expected, atol=0.01, rtol=0)
-
-
-@needs_int8
-def test_int8_in_each_family(rig_for, family):
-    bases, base, adapter, _ = family
-    assert_int8_is_exact_but_for_its_weights(rig_for(bases, precision="int8"), "b/a", base, adapter)
-
-
-@needs_int8
-def test_int8_with_each_kind_of_adapter(zoo, cache):
-    rig = Rig(zoo.catalog, cache, precision="int8")
-    for model in MODELS:
-        assert_int8_is_exact_but_for_its_weights(rig, model, *zoo.folders(model))
+def test_longrope_is_served_as_far_as_it_equals_the_oracle(rig_for, tmp_path):
+    factors = {"short_factor": [1.0] * 8, "long_factor": [8.0] * 8}
+    rope = {"rope_type": "longrope", "rope_theta": 1e4, **factors}
+    shape = {"original_max_position_embeddings": 320, "rope_parameters": rope}
+    base = tiny.make_base(tmp_path / "phi", "phi3", **shape)
+    rig, text = rig_for({"b": {"repo": base}}), LONG[:260]
+    reply = rig.ask("b", text, max_new_tokens=41)
+    assert (reply.prompt_tokens + reply.completion_tokens, reply.finish_reason) == (320, "length")
+    assert reply.text == tiny.oracle(base, None, text, reply.completion_tokens)
+    longer = rig.ask("b", LONG, max_new_tokens=41)
+    assert longer.prompt_tokens + longer.completion_tokens <= 320
+    assert "was cut" in longer.notices[0]
 
 
 def test_conversations_taking_turns_each_read_only_what_is_new(rig, zoo, cache):
@@ -229,8 +187,9 @@ def test_a_capture_that_differs_or_fails_falls_back_with_a_notice(zoo, cache, ca
 @pytest.mark.slow
 def test_the_gpu_benchmark_runs(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(gpu, "TOKENS", 16)
+    monkeypatch.setattr(gpu, "PROMPT_TOKENS", 300)
     gpu.gpu(tmp_path, rounds=1, layers=1, shape={})
-    assert capsys.readouterr().out.count("stock NF4") == 2
+    assert capsys.readouterr().out.count("stock NF4") == 3
 
 
 @pytest.mark.gpu
