@@ -19,13 +19,15 @@ def write_report(report, machine, steps):
     environment, statuses = os.environ | {"HF_HUB_OFFLINE": "1"}, []
     for title, arguments in steps.items():
         print(f"{title}: python {' '.join(arguments)}", flush=True)
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
-        done = subprocess.run([sys.executable, *arguments], cwd=ROOT, env=environment, **pipes)
+        with report.open("a", encoding="utf-8") as file:  # as it goes, in case a step hangs
+            print(f"\n## {title}\n\n```text", file=file, flush=True)
+            command = [sys.executable, "-u", *arguments]
+            done = subprocess.run(command, cwd=ROOT, env=environment, stdout=file, stderr=file)
         statuses.append(done.returncode)
-        verdict = f"FAILED with status {done.returncode}" if done.returncode else "passed"
-        print(f"{title}: {verdict}", flush=True)
-        with report.open("a", encoding="utf-8") as file:  # now, in case a later step is killed
-            file.write(f"\n## {title}: {verdict}\n\n```text\n{done.stdout.strip()}\n```\n")
+        verdict = f"{title}: FAILED" if done.returncode else f"{title}: passed"
+        print(verdict, flush=True)
+        with report.open("a", encoding="utf-8") as file:
+            print(f"```\n\n{verdict}", file=file)
     return not any(statuses)
 
 

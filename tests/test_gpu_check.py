@@ -17,10 +17,8 @@ def test_the_report_has_every_step_even_after_a_failure(tmp_path):
     assert [line for line in report.read_text().splitlines() if line and "```" not in line] == [
         "# GPU check",
         "A card",
-        "## Tests: FAILED with status 1",
-        "two failed",
-        "## Benchmark: passed",
-        "offline 1",
+        *("## Tests", "two failed", "Tests: FAILED"),
+        *("## Benchmark", "offline 1", "Benchmark: passed"),
     ]
     assert write_report(report, "A card", {"Benchmark": steps["Benchmark"]})
 

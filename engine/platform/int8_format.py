@@ -20,6 +20,7 @@ from torch import Tensor, nn
 
 VERSION = 1  # part of a staged copy's name
 FILE = "int8.safetensors"
+WITHOUT_INT8 = "FINSWAP_PRECISION=fp32 needs no int8 copy."  # ends a failure's message
 LOUD_INPUTS = 8
 BLOCK = 32
 PEAK = 127

@@ -25,6 +25,7 @@ from safetensors.torch import save
 from engine.catalog import Entry, sources
 from engine.catalog.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, TEXT_FILES, Listing, Source
 from engine.core.errors import (
+    DiskError,
     ModelError,
     QuantizationError,
     SourceError,
@@ -238,12 +239,17 @@ class Stager:
             arguments = str(base.folder), load_tokenizer(base).encode(int8_copy.SAMPLE)
             status, cause = _run_child("round_to_int8", draft, arguments, progress)
             if status:
-                raise ModelError(f"The weights of '{base.repo}' could not be converted: {cause}.")
+                failure = f"The weights of '{base.repo}' could not be converted: {cause}."
+                way_out = "" if status == child.BAD_WEIGHTS else f" {int8_format.WITHOUT_INT8}"
+                raise ModelError(failure + way_out)
 
         if not is_whole(target):
             with self._base_turn(report) as shared:
-                write_it = partial(write, report=shared)
-                self._store.build(target, plan.memory_bytes, write_it, keep=base.folder)
+                try:
+                    write_it = partial(write, report=shared)
+                    self._store.build(target, plan.memory_bytes, write_it, keep=base.folder)
+                except DiskError as error:
+                    raise DiskError(f"{error} {int8_format.WITHOUT_INT8}") from None
         return replace(base, int8_folder=target)
 
     def _download_path(self, listing: Listing) -> Path:

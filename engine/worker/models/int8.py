@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from engine.core.staged import PREFIX
@@ -21,55 +22,64 @@ _PLAIN_LORA = re.compile(r"\.lora_[AB]\.")
 class Products:
     """Multiplies by any one of a model's matrices.
 
-    They share a session, because each session has threads of its own. It holds a copy of the
-    weights, so it is opened only when needed: a base that runs as one graph may never need it.
+    They share a session, because each session has threads of its own. That holds a copy of its
+    matrices, so it takes in only those that are needed. A base that runs as a graph may need none.
     """
 
     def __init__(self, matrices: Sequence[Rounded]) -> None:
         self._matrices = matrices
-        self._numbers = {matrix: np.array(number) for number, matrix in enumerate(matrices)}
+        self._numbers: dict[Rounded, int] = {}  # those in the session
         self._session: Any = None
 
     @property
     def memory_bytes(self) -> int:
-        return sum(matrix.memory_bytes for matrix in self._matrices) if self._session else 0
+        return sum(matrix.memory_bytes for matrix in self._numbers)
 
-    def open(self) -> None:
-        if self._session is None:
-            graph = Graph()
+    def open(self, needed: Sequence[Rounded]) -> None:
+        if missing := [matrix for matrix in needed if matrix not in self._numbers]:
+            graph, matrices = Graph(), [*self._numbers, *missing]
             graph.input("x")
             graph.input("number", INT64)
-            self._session = graph.open([self._one_of(graph, range(len(self._matrices)))])
+            self._session = graph.open([_one_of(graph, matrices, range(len(matrices)))])
+            self._numbers = {matrix: number for number, matrix in enumerate(matrices)}
 
     def multiply(self, x: Tensor, matrix: Rounded) -> Tensor:
-        self.open()
-        inputs = {"x": x.detach().float().contiguous().numpy(), "number": self._numbers[matrix]}
-        return torch.from_numpy(self._session.run(None, inputs)[0])
+        if matrix not in self._numbers:
+            self.open(self._matrices)
+        rows, number = x.detach().float().contiguous().numpy(), np.array(self._numbers[matrix])
+        return torch.from_numpy(self._session.run(None, {"x": rows, "number": number})[0])
 
-    def _one_of(self, graph: Graph, numbers: range) -> Value:
-        """The product with the matrix that the input `number` names, found by halving."""
-        if len(numbers) == 1:
-            return whole_product(graph, "x", self._matrices[numbers[0]])
-        middle, low, high = len(numbers) // 2, graph.branch(), graph.branch()
-        return graph.op(
-            "If",
-            graph.op("Less", "number", graph.constant(numbers[middle])),
-            then_branch=low.ending_in(self._one_of(low, numbers[:middle])),
-            else_branch=high.ending_in(self._one_of(high, numbers[middle:])),
-        )
+
+def _one_of(graph: Graph, matrices: Sequence[Rounded], numbers: range) -> Value:
+    """The product of the input `x` with the matrix that the input `number` names, by halving."""
+    if len(numbers) == 1:
+        return whole_product(graph, "x", matrices[numbers[0]])
+    middle, low, high = len(numbers) // 2, graph.branch(), graph.branch()
+    return graph.op(
+        "If",
+        graph.op("Less", "number", graph.constant(numbers[middle])),
+        then_branch=low.ending_in(_one_of(low, matrices, numbers[:middle])),
+        else_branch=high.ending_in(_one_of(high, matrices, numbers[middle:])),
+    )
 
 
 class Matrix:
     """One of the matrices of `products`. Every copy of a model shares it."""
 
     def __init__(self, products: Products, rounded: Rounded) -> None:
-        self._products, self.rounded = products, rounded
+        self._products, self.rounded, self.memory_bytes = products, rounded, rounded.memory_bytes
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __call__(self, x: Tensor) -> Tensor:
         return self._products.multiply(x, self.rounded)
+
+    def times_vector(self, x: NDArray[np.float32]) -> NDArray[np.float32]:
+        return self(torch.from_numpy(x)[None])[0].numpy()
+
+    def widened(self, outputs: slice) -> Tensor:
+        return self.rounded.widened()[outputs]
 
 
 class Int8Linear(nn.Linear):
@@ -83,7 +93,7 @@ class Int8Linear(nn.Linear):
 
     @property
     def weight(self) -> Tensor:  # type: ignore[override]
-        return self.matrix.rounded.widened()[self.outputs]
+        return self.matrix.widened(self.outputs)
 
     def forward(self, input: Tensor) -> Tensor:
         y = self.matrix(input.reshape(-1, self.in_features))[:, self.outputs]
@@ -113,6 +123,10 @@ def quantize(model: Any, folder: Path | None = None) -> Products:
         weight.data = weight.data.to(weight.dtype if narrow else torch.float32, copy=True)
     model.config.dtype = torch.float32
     return products
+
+
+def matrices_of(model: nn.Module) -> list[Rounded]:
+    return [module.matrix.rounded for module in model.modules() if isinstance(module, Int8Linear)]
 
 
 def widen(model: Any, tensor_names: Sequence[str]) -> None:

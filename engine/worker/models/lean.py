@@ -68,7 +68,7 @@ class LeanModel:
         heads, kv_heads = self.heads, self.kv_heads
         x = self.embed(tokens)
         width, (cos, sin) = x.shape[1:], self._turns(x, positions)
-        attend = attention_for(x, visible, causal, heads // kv_heads)
+        attend = attention_for(cache, rows, visible, causal, heads // kv_heads)
         stores = cache.flatten(0, 1).unbind()
         seen = cache.flatten(0, 1).transpose(1, 2)[:, None].unbind()
         for n, layer in enumerate(self.layers):
@@ -88,6 +88,11 @@ class LeanModel:
 
     def embed(self, tokens: Tensor) -> Tensor:
         return embedding(tokens, self._body.embed_tokens.weight).to(self.dtype)
+
+    def rotation(self, x: Tensor, positions: Tensor) -> Tensor:
+        """RoPE as one matrix for each row, for programs that were written against it."""
+        cos, sin = (torch.diag_embed(part[:, 0]) for part in self._turns(x, positions))
+        return cos + sin.roll(self.head_size // 2, 1)
 
     def _turns(self, x: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
         """RoPE's factors for a head, and for it with its halves swapped: [rows, 1, head size]."""

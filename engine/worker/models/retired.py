@@ -13,6 +13,7 @@ from engine.worker.models.int8 import Matrix, Products
 from engine.worker.models.lean import LeanModel
 
 Vector = NDArray[np.float32]
+TOGETHER = (("q_proj", "k_proj", "v_proj"), ("gate_proj", "up_proj"))
 kernel_is_faster = has_integer_vectors
 
 
@@ -28,13 +29,6 @@ class Int8Matrix(Matrix):
     def __init__(self, weights: Sequence[Tensor], bits: int | None = None) -> None:
         rounded = round_weights(torch.cat(list(weights)))
         super().__init__(Products([rounded]), rounded)
-        self.memory_bytes = rounded.memory_bytes
-
-    def times_vector(self, x: Vector) -> Vector:
-        return self(torch.from_numpy(x)[None])[0].numpy()
-
-    def widened(self, outputs: slice) -> Tensor:
-        return self.rounded.widened()[outputs]
 
 
 class Int8Step:

@@ -2,6 +2,8 @@
 
 import copy
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -14,6 +16,7 @@ from engine.core.lock import BUILDING
 from engine.core.request import Prompt
 from engine.core.staged import PREFIX, SCALINGS, StagedAdapter, StagedBase
 from engine.platform.families import runs_as_graph
+from engine.platform.int8_format import WITHOUT_INT8
 from engine.platform.machine import DTYPES
 from engine.worker.models import int8, lean, onnx_pass
 from engine.worker.models.onnx_sequence import OnnxModel, OnnxSequence
@@ -35,9 +38,10 @@ class LoadedBase:
         self._products: int8.Products | None = None
         self._pass: onnx_pass.OnnxPass | None = None
         if staged.precision == "int8":
-            self._products = int8.quantize(self._bare, staged.int8_folder)
-            if staged.int8_folder and runs_as_graph(self._bare.config):
-                self._pass = onnx_pass.OnnxPass(self._bare, staged.int8_folder)
+            with _loading_int8(staged):
+                self._products = int8.quantize(self._bare, staged.int8_folder)
+                if staged.int8_folder and runs_as_graph(self._bare.config):
+                    self._pass = onnx_pass.OnnxPass(self._bare, staged.int8_folder)
         self._views: dict[StagedAdapter | None, Any] = {}
         self._static: StaticStep | None = None
         kinds = {type(module).__name__ for module in self._bare.modules()}
@@ -58,7 +62,9 @@ class LoadedBase:
             self._drop_earlier_trainings(adapter)
             view = self._view(adapter)
             if self._products and not isinstance(view, OnnxModel):
-                self._products.open()
+                layers = self._bare if isinstance(view, lean.LeanModel) else view
+                with _loading_int8(self.staged):
+                    self._products.open(int8.matrices_of(layers))
             self._views[adapter] = view
         return self._views[adapter]
 
@@ -130,6 +136,17 @@ class LoadedBase:
             if not finite:
                 raise QuantizationError("its first pass gave NaN")
         self.unproven = False
+
+
+@contextmanager
+def _loading_int8(staged: StagedBase) -> Iterator[None]:
+    try:
+        yield
+    except DEVICE_FAULTS:
+        raise
+    except Exception as error:  # ONNX Runtime's errors have no common class
+        failure = f"'{staged.repo}' failed to load in int8 ({brief(error)})."
+        raise ModelError(f"{failure} {WITHOUT_INT8}") from error
 
 
 def _nf4_layers(model: Any) -> list[Any]:

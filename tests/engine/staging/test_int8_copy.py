@@ -6,9 +6,9 @@ import shutil
 import pytest
 from safetensors.torch import load_file, save_file
 
-from engine.core.errors import ModelError
+from engine.core.errors import DiskError, ModelError
 from engine.platform import int8_format
-from engine.staging import int8_copy
+from engine.staging import int8_copy, store
 from tests import tiny
 
 
@@ -27,6 +27,18 @@ def test_it_is_converted_once_with_progress_and_again_if_the_copy_is_damaged(rig
     assert ask() == (False, text, folder)
     (folder / int8_format.FILE).write_bytes(b"cut off")
     assert ask() == (True, text, folder)
+    file = folder / int8_format.FILE
+    file.write_bytes(bytes(file.stat().st_size))
+    with pytest.raises(ModelError, match=r"failed to load in int8.*FINSWAP_PRECISION=fp32"):
+        ask()
+
+
+def test_a_disk_with_no_room_for_the_copy_names_the_way_out(rig_for, zoo, monkeypatch):
+    rig = rig_for({"b": {"repo": zoo.root / "one"}}, precision="int8")
+    free = shutil.disk_usage(zoo.root)._replace(free=store.SPARE_BYTES + 1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: free)
+    with pytest.raises(DiskError, match=r"of disk.*FINSWAP_PRECISION=fp32"):
+        rig.ask("b")
 
 
 @pytest.mark.slow

@@ -18,7 +18,8 @@ def both(rows, slots, device="cpu", dtype=torch.float32):
     shares = scores.masked_fill(hidden, -torch.inf).softmax(-1)
     expected = torch.einsum("hrs,hsd->rhd", shares, values[0].repeat_interleave(3, 0)).flatten(1)
     q, keys, values = (tensor.to(device, dtype) for tensor in (q, keys, values))
-    return attention.attention_for(q, None, True, 3)(q, keys, values).float().cpu(), expected
+    attend = attention.attention_for(keys, rows, None, True, 3)  # they have a cache's slots
+    return attend(q, keys, values).float().cpu(), expected
 
 
 @pytest.mark.parametrize("flash", [True, False])

@@ -85,9 +85,11 @@ def test_adapters_share_one_copy_of_the_weights_and_leave_each_other_alone(int8)
     base = loaded(rig)
     assert {view.base for view in base._views.values()} == {base._pass}
     assert base._products.memory_bytes == 0
-    before = base.memory_bytes
-    rig.ask("one/dora")
-    assert base.memory_bytes > before + base._pass.memory_bytes  # the general path has its own
+    first = rig.ask("one/dora").text  # which widens all but the head
+    assert base._products.memory_bytes == base._bare.lm_head.matrix.memory_bytes
+    rig.ask("one/on-embeddings")
+    assert base._products.memory_bytes == base._pass.memory_bytes
+    assert rig.ask("one/dora").text == first
 
 
 @pytest.mark.slow
