@@ -7,8 +7,10 @@ from unittest.mock import patch
 
 from benchmarks.models import Ours
 from engine.platform import onnx_graph
+from engine.worker.decoding import PREFILL_TOKENS
 
 STEPS, PROMPT_TOKENS = 24, 1000
+PART = PREFILL_TOKENS["cpu"]
 
 
 def profile(setup, rounds):
@@ -18,7 +20,7 @@ def profile(setup, rounds):
         ours = Ours(setup.catalog, precision="int8", speculation=False)
     tokens = setup.tokenizer.encode(setup.text(PROMPT_TOKENS))
     step, prompt = ours.sequence(STEPS), ours.sequence(PROMPT_TOKENS)
-    parts = [tokens[start : start + 256] for start in range(0, len(tokens), 256)]
+    parts = [tokens[start : start + PART] for start in range(0, len(tokens), PART)]
     for token in tokens[:STEPS]:
         step.feed([token])
     for part in parts:

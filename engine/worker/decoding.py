@@ -17,7 +17,8 @@ from engine.worker.text_stream import TextStream
 from engine.worker.tree import Tree
 
 # A long prompt is read in parts, so that Stop and the deadline are noticed between them.
-PREFILL_TOKENS = {"cpu": 256, "cuda": 2048}
+# On a CPU, larger parts are also slower: attention works out the hidden half of each part too.
+PREFILL_TOKENS = {"cpu": 192, "cuda": 2048}
 
 
 class Writer:

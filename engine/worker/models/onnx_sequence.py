@@ -52,7 +52,8 @@ class OnnxSequence(TokenSequence):
         self._allocate(capacity)
 
     def save(self, length: int) -> Tensor:
-        return self._by_slot(length).clone(memory_format=torch.contiguous_format)
+        filled = self._by_slot(length)
+        return _empty(*filled.shape).copy_(filled)
 
     def _restore(self, cache: Tensor) -> None:
         self._by_slot(cache.shape[2]).copy_(cache)
@@ -63,7 +64,7 @@ class OnnxSequence(TokenSequence):
     @torch.inference_mode()
     def _allocate(self, capacity: int) -> None:
         base, binding = self._base, self._binding
-        self._cache = torch.empty(len(base.caches) // 2, 2, base.kv_heads, capacity, base.head_size)
+        self._cache = _empty(len(base.caches) // 2, 2, base.kv_heads, capacity, base.head_size)
         halves = self._cache.flatten(0, 1).split(1)
         for (past, present), half in zip(base.caches.items(), halves, strict=True):
             binding.bind_input(past, *_place(half))  # one memory for both, so it is never copied
@@ -99,6 +100,11 @@ class OnnxSequence(TokenSequence):
         self._binding.bind_output(base.logits, *_place(logits))
         base.session.run_with_iobinding(self._binding)
         return logits
+
+
+def _empty(*shape: int) -> Tensor:
+    """From NumPy, which asks for large memory pages. Those are much quicker to touch first."""
+    return torch.from_numpy(np.empty(shape, np.float32))
 
 
 def _place(tensor: Tensor) -> tuple[Any, ...]:

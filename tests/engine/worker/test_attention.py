@@ -37,7 +37,7 @@ def test_a_prompt_is_read_with_no_mask_and_without_cudnn(rig, monkeypatch):
         return forward(self, tokens, positions, slots, cache, visible, *rest)
 
     monkeypatch.setattr(LeanModel, "__call__", spy)
-    rig.ask("one/a", "Sales rose. " * 30, max_new_tokens=2)
+    rig.ask("one/a", "Sales rose. " * 25, max_new_tokens=2)
     assert calls == [(None, False)] * 3
     assert torch.backends.cuda.cudnn_sdp_enabled()  # as the rest of the process had it
 

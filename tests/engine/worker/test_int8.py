@@ -93,7 +93,7 @@ def test_adapters_share_one_copy_of_the_weights_and_leave_each_other_alone(int8)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("length", [333, 334, 335, 238])  # 1 past a block, and 1 past a part
+@pytest.mark.parametrize("length", [333, 334, 335, 174])  # 1 past a block, and 1 past a part
 def test_a_seed_repeats_whatever_is_cached_and_after_a_restart(int8, length):
     def ask(rig):
         with sampled() as seen:
