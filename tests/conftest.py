@@ -12,6 +12,11 @@ HUB = Hub()
 REAL_HUB = os.environ.setdefault(
     "TESTS_REAL_HUB", os.getenv("HF_ENDPOINT", "https://huggingface.co")
 )
+# The commits that the `hub` tests download, so that a push to a model cannot change their results.
+COMMITS = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
+}
 for name in [name for name in os.environ if name.startswith("FINSWAP_")]:
     del os.environ[name]
 os.environ |= {  # before huggingface_hub and torch are imported

@@ -10,7 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from tests.apps import ROOT, App, generate
-from tests.conftest import REAL_HUB
+from tests.conftest import COMMITS, REAL_HUB
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 SPACE = {"sys_platform": "linux", "python_full_version": "3.12.12"}
@@ -71,11 +71,12 @@ def test_a_git_url_installs_with_the_catalog_and_adapters(tmp_path):
 def test_a_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     pip("wheel", ROOT, "--wheel-dir", tmp_path)
     pip("install", next(tmp_path.glob("*.whl")), "--target", site := tmp_path / "site")
-    (site / "finswap/bundled/catalog.yaml").write_text(
-        (site / "finswap/bundled/catalog.yaml")
-        .read_text()
-        .replace("qwen2.5-1.5b, smol-360m/analyst]", "smol-135m]")
-    )  # which also shows that the installed catalog is the one served
+    catalog = site / "finswap/bundled/catalog.yaml"
+    # A new default, which also shows that the installed catalog is the one served.
+    text = catalog.read_text().replace("qwen2.5-1.5b, smol-360m/analyst]", "smol-135m]")
+    for repo, commit in COMMITS.items():
+        text = text.replace(f"repo: {repo}\n", f"repo: {repo}\n    revision: {commit}\n")
+    catalog.write_text(text)
     settings = {
         "PYTHONPATH": site,
         "HF_ENDPOINT": REAL_HUB,

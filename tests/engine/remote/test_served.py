@@ -22,7 +22,7 @@ from engine.service.compare import compare
 from finswap.documents.answer import ask
 from finswap.documents.shelf import Shelf
 from tests.apps import free_port, generate, until
-from tests.conftest import REAL_HUB
+from tests.conftest import COMMITS, REAL_HUB
 
 GREEDY = {"temperature": 0, "max_new_tokens": 12}
 
@@ -191,8 +191,9 @@ def test_a_key_comes_only_from_the_environment(rig_for, failing):
 @pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama.cpp's llama-server")
 def test_a_real_llama_server(rig_for, tmp_path):
     files = ["*.json", "model.safetensors"]
+    repo = "HuggingFaceTB/SmolLM2-135M-Instruct"
     folder = snapshot_download(
-        "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files, endpoint=REAL_HUB
+        repo, revision=COMMITS[repo], allow_patterns=files, endpoint=REAL_HUB
     )
     to_gguf.main(folder, gguf := str(Path(tmp_path, "model.gguf")))
     port = free_port()

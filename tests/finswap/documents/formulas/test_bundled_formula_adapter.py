@@ -10,7 +10,7 @@ from finswap.documents.answer import ask
 from finswap.documents.formulas.words import words_of
 from finswap.documents.search import Index
 from tests.apps import ROOT
-from tests.conftest import REAL_HUB
+from tests.conftest import COMMITS, REAL_HUB
 from tests.reports import report
 from tests.rig import Rig
 
@@ -21,7 +21,9 @@ BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 @pytest.mark.slow
 def test_it_writes_formulas_and_takes_its_ways_out(cache, tmp_path):
     files = ["*.json", "model.safetensors"]
-    folder = snapshot_download(BASE, allow_patterns=files, endpoint=REAL_HUB)
+    folder = snapshot_download(
+        BASE, revision=COMMITS[BASE], allow_patterns=files, endpoint=REAL_HUB
+    )
     text = (ROOT / "catalog.yaml").read_text().replace(BASE, folder)
     (catalog := tmp_path / "catalog.yaml").write_text(text)
     (tmp_path / "adapters").symlink_to(ROOT / "adapters")
