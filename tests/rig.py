@@ -55,6 +55,10 @@ def sampled(fail_at=None):
         yield seen
 
 
+def loaded(rig):
+    return list(rig.engine._loaded.values())[-1]
+
+
 def read_some(replies, tokens):
     for reply in replies:
         if reply.completion_tokens >= tokens:

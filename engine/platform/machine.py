@@ -13,6 +13,7 @@ import torch
 
 from engine.core.errors import SettingsError
 from engine.core.settings import read_settings
+from engine.platform.cores import CGROUP
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 ZEROGPU_BYTES = 48e9  # a `large` lease; the emulated device reports the whole card
@@ -79,5 +80,5 @@ def ram_bytes() -> int:
     limits = [psutil.virtual_memory().total]
     for name in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):
-            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+            limits.append(int((CGROUP / name).read_text()))
     return min(limits)

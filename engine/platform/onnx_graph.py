@@ -31,7 +31,6 @@ class Graph:
         self._nodes: list[Any] = []
         self._inputs: list[Any] = []
         self._constants: list[TensorProto] = []
-        self._stubs: list[TensorProto] = []  # one for each matrix that is lent
         self._lent: dict[Value, Any] = {}
 
     def input(self, name: str, kind: int = FLOAT) -> Value:
@@ -46,10 +45,6 @@ class Graph:
     def matrix(self, weights: torch.Tensor) -> Value:
         """An int8 constant that stays out of the graph's own bytes, which are limited to 2 GB."""
         name = self._new_name()
-        stub = TensorProto(name=name, data_type=TensorProto.INT8, dims=weights.shape)
-        stub.data_location = TensorProto.EXTERNAL
-        stub.external_data.add(key="location", value="memory")
-        self._stubs.append(stub)
         self._lent[name] = onnxruntime.OrtValue.ortvalue_from_numpy(weights.numpy())
         return name
 
@@ -77,7 +72,7 @@ class Graph:
         """A session, with its own copy of the matrices, laid out for this processor."""
         graph = self.ending_in(*outputs)
         graph.input.extend(self._inputs)
-        graph.initializer.extend(self._stubs)
+        graph.initializer.extend(_stub(name, lent.shape()) for name, lent in self._lent.items())
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
         options = session_options()
@@ -87,6 +82,14 @@ class Graph:
 
     def _new_name(self) -> Value:
         return f"{self.label}#{next(self._numbers)}"
+
+
+def _stub(name: Value, shape: Sequence[int]) -> TensorProto:
+    """Stands in the graph for a matrix that the session is lent."""
+    stub = TensorProto(name=name, data_type=TensorProto.INT8, dims=shape)
+    stub.data_location = TensorProto.EXTERNAL
+    stub.external_data.add(key="location", value="memory")
+    return stub
 
 
 def session_options() -> Any:

@@ -37,11 +37,8 @@ class OnnxPass:
     def __init__(self, model: Any, folder: Path) -> None:
         """`folder` has the int8 matrices, and `model` all else."""
         self._body, matrices = model.model, int8_format.load(folder)
-        self.vocabulary, self.kv_heads = (
-            model.lm_head.out_features,
-            model.config.num_key_value_heads,
-        )
-        self.head_size = head_size(model.config)
+        self.vocabulary = model.lm_head.out_features
+        self.kv_heads, self.head_size = model.config.num_key_value_heads, head_size(model.config)
         self.memory_bytes = sum(matrix.memory_bytes for matrix in matrices.values())
         writer = _Writer(model, matrices)
         self.logits = writer.write()

@@ -14,8 +14,9 @@ from torch import Tensor
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
+from engine.platform.families import has_fixed_positions
 from engine.worker.models.attention import without_cudnn
-from engine.worker.models.lean import LeanModel, has_fixed_positions
+from engine.worker.models.lean import LeanModel
 from engine.worker.models.static_step import StaticStep
 
 SPARE_SLOTS = 256

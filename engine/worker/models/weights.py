@@ -15,7 +15,7 @@ from engine.core.errors import AdapterError, ModelError, QuantizationError, brie
 from engine.core.lock import BUILDING
 from engine.core.request import Prompt
 from engine.core.staged import PREFIX, SCALINGS, StagedAdapter, StagedBase
-from engine.platform.families import runs_as_graph
+from engine.platform.families import runs_as_graph, supports
 from engine.platform.int8_format import WITHOUT_INT8
 from engine.platform.machine import DTYPES
 from engine.worker.models import int8, lean, onnx_pass
@@ -98,11 +98,11 @@ class LoadedBase:
 
     def _view(self, adapter: StagedAdapter | None) -> Any:
         if adapter is None:
-            return self._own_view({}) if lean.supports(self._bare.config) else self._bare
+            return self._own_view({}) if supports(self._bare.config) else self._bare
         try:
             scalings = json.loads((adapter.folder / SCALINGS).read_text())
             tensors = load_file(adapter.folder / "adapter_model.safetensors")
-            if not (scalings and lean.supports(self._bare.config, list(scalings))):
+            if not (scalings and supports(self._bare.config, list(scalings))):
                 return _attach(self._bare, adapter, list(tensors))
             lora = {}
             for name, scaling in scalings.items():

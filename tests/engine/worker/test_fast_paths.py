@@ -15,14 +15,10 @@ from engine.worker.models.lean import LeanModel
 from engine.worker.speculation import Drafter
 from engine.worker.tree import Tree
 from tests import tiny
-from tests.rig import MODELS, Rig, read_some, sampled
+from tests.rig import MODELS, Rig, loaded, read_some, sampled
 
 LONG = "Sales rose. Costs fell. " * 14
 LEAN = ("llama3", "qwen2", "qwen3", "yarn", "odd-sizes")
-
-
-def loaded(rig):
-    return list(rig.engine._loaded.values())[-1]
 
 
 def fresh_sequence(rig, model):
@@ -46,10 +42,8 @@ def test_greedy_replies_equal_the_oracle_cold_and_warm(zoo, cache, speculation, 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_each_family_takes_its_path_and_equals_the_oracle(rig_for, tmp_path, family):
     base, adapter = tiny.make_family(tmp_path, family)
-    rig, is_lean = (
-        rig_for({"b": {"repo": base, "adapters": {"a": {"repo": adapter}}}}),
-        family in LEAN,
-    )
+    rig = rig_for({"b": {"repo": base, "adapters": {"a": {"repo": adapter}}}})
+    is_lean = family in LEAN
     for _ in range(2):
         assert rig.ask("b/a", LONG, max_new_tokens=20).text == tiny.oracle(base, adapter, LONG, 20)
     assert all(isinstance(view, LeanModel) == is_lean for view in loaded(rig)._views.values())

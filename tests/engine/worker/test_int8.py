@@ -14,7 +14,7 @@ from engine.worker.models.onnx_sequence import OnnxModel, OnnxSequence
 from engine.worker.models.weights import LoadedBase
 from engine.worker.tree import Tree
 from tests import tiny
-from tests.rig import MODELS, Rig, sampled
+from tests.rig import MODELS, Rig, loaded, sampled
 
 LONG = "Sales rose. Costs fell. " * 14
 NOISE = 0.1  # of the logits' size. Rounding moves them by half of that, and a mistake by far more
@@ -29,10 +29,6 @@ def assert_near(logits, expected):
 def plain_logits(folders, tokens):
     with torch.no_grad():
         return tiny.plain_model(*folders)(torch.tensor([tokens])).logits[0]
-
-
-def loaded(rig):
-    return list(rig.engine._loaded.values())[-1]
 
 
 def start(base, adapter, capacity):
