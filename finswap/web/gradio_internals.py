@@ -20,6 +20,7 @@ from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
 
 CLOSED_SESSION_SECONDS = 3600
+QUEUE_POLL_SECONDS, PROGRESS_POLL_SECONDS = 0.02, 0.1
 
 
 def own_server(routes: list[BaseRoute], wrap: Callable[[ASGIApp], ASGIApp]) -> dict[str, Any]:
@@ -141,6 +142,12 @@ def keep_no_statistics(blocks: gr.Blocks) -> None:
     """After each event, Gradio would build a table of the last 10,000 for a dashboard."""
     blocks._queue.ANALYTICS_MAX_EVENTS = 1
     blocks._queue.ANAYLTICS_CACHE_FREQUENCY = sys.maxsize
+
+
+def poll_less_often(blocks: gr.Blocks) -> None:
+    """Gradio looks at its queue 1,000 times a second, and each look stalls a model's threads."""
+    blocks._queue.sleep_when_free = QUEUE_POLL_SECONDS
+    blocks._queue.progress_update_sleep_when_free = PROGRESS_POLL_SECONDS
 
 
 class _Forgetful(dict[int, Any]):

@@ -24,6 +24,7 @@ from finswap.web.gradio_internals import (
     keep_no_statistics,
     limit_waiting,
     own_server,
+    poll_less_often,
 )
 from finswap.web.page import LOOK, add_page
 from finswap.web.uploads import OnlyResultsAreServed
@@ -54,6 +55,7 @@ def build_app(service: Service) -> gr.Blocks:
     allow_shorter_calls(blocks)
     keep_active_sessions(blocks)
     keep_no_statistics(blocks)
+    poll_less_often(blocks)
     return blocks
 
 

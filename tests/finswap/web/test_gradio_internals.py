@@ -20,7 +20,12 @@ from starlette.testclient import TestClient
 
 from engine.core.errors import RequestError
 from finswap.web.events import refusals
-from finswap.web.gradio_internals import callers_context, keep_no_statistics, own_server
+from finswap.web.gradio_internals import (
+    callers_context,
+    keep_no_statistics,
+    own_server,
+    poll_less_often,
+)
 from finswap.web.server import build_app
 
 
@@ -72,9 +77,10 @@ def test_a_session_changes_only_its_own_components_and_goes_an_hour_after_it_clo
     assert set(sessions.session_data) == {"bob", "cat"}
 
 
-def test_no_statistics_are_kept():
+@pytest.mark.parametrize("adjust", [keep_no_statistics, poll_less_often])
+def test_the_queue_has_the_settings_that_are_changed(adjust):
     names = set(vars((blocks := gr.Blocks().queue())._queue))
-    keep_no_statistics(blocks)
+    adjust(blocks)
     assert set(vars(blocks._queue)) == names  # so it set what Gradio reads
 
 
