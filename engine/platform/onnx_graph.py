@@ -17,6 +17,7 @@ FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
 CONTRIB = "com.microsoft"  # the operators that ONNX Runtime adds to the standard
 CONTRIB_OPERATORS = {
     "FusedMatMul",
+    "GatedAdd",
     "GroupQueryAttention",
     "MatMulIntegerToFloat",
     "QuickGelu",

@@ -29,14 +29,18 @@ def round_rows(graph: Graph, x: Value, matrix: Rounded) -> Rows:
     return Rows(op("QuantizeLinear", op("Div", mixed, peaks), step, middle), peaks)
 
 
-def quiet_product(graph: Graph, rows: Rows, matrix: Rounded) -> Value:
-    weights, scales = graph.matrix(matrix.weights), graph.constant(matrix.scales / PEAK)
-    middle = graph.constant(MIDDLE, np.uint8)
-    return graph.op("MatMulIntegerToFloat", rows.rounded, weights, rows.peaks, scales, middle)
+def add_quiet_product(graph: Graph, y: Value, rows: Rows, matrix: Rounded) -> Value:
+    """`y` is the part of the product that was taken in fp32."""
+    op, constant = graph.op, graph.constant
+    one, middle = constant(1, np.float32), constant(MIDDLE, np.uint8)
+    # The operator could take the scales, but lists them anew on each call: a tenth of a step.
+    sums = op("MatMulIntegerToFloat", rows.rounded, graph.matrix(matrix.weights), one, one, middle)
+    scaled = op("Mul", sums, constant(matrix.scales / PEAK))
+    return op("GatedAdd", y, scaled, rows.peaks)  # y + scaled * peaks, in one pass
 
 
 def whole_product(graph: Graph, x: Value, matrix: Rounded) -> Value:
     """[rows, inputs] -> [rows, outputs]."""
-    quiet = quiet_product(graph, round_rows(graph, x, matrix), matrix)
     loud = graph.op("Gather", x, graph.constant(matrix.loud), axis=1)
-    return graph.op("Gemm", loud, graph.constant(matrix.loud_weights), quiet)
+    y = graph.op("MatMul", loud, graph.constant(matrix.loud_weights))
+    return add_quiet_product(graph, y, round_rows(graph, x, matrix), matrix)

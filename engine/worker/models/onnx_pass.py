@@ -15,7 +15,7 @@ from engine.platform import int8_format
 from engine.platform.families import GROUPS, head_size
 from engine.platform.int8_format import Rounded
 from engine.platform.onnx_graph import INT32, INT64, Graph, Value
-from engine.worker.models.int8_product import Rows, quiet_product, round_rows
+from engine.worker.models.int8_product import Rows, add_quiet_product, round_rows
 
 
 @dataclass(frozen=True)
@@ -88,10 +88,6 @@ class _Writer:
         graph, layers = self.graph, {name: self._model.get_submodule(name) for name in names}
         matrix = int8_format.side_by_side([self._matrices[name] for name in names])
         rows = rows or self._round(x, names[0])
-        graph.label = "int8 products"
-        y = quiet_product(graph, rows, matrix)
-        if layers[names[0]].bias is not None:
-            y = graph.op("Add", y, graph.constant(torch.cat([m.bias for m in layers.values()])))
         down, up = graph.input(f"{names[0]} down"), graph.input(f"{names[0]} up")
         outputs = {name: layer.out_features for name, layer in layers.items()}
         loud = matrix.loud.clone(), matrix.loud_weights.clone()  # or the file would stay mapped
@@ -99,7 +95,11 @@ class _Writer:
         graph.label = "adapter and loud inputs"
         strips = graph.op("FusedMatMul", x, down, transB=1)  # [strips, rows, ranks of a strip]
         low = graph.op("Flatten", graph.op("Transpose", strips, perm=[1, 0, 2]))
-        return graph.op("Gemm", low, up, y)
+        y = graph.op("MatMul", low, up)
+        graph.label = "int8 products"
+        if layers[names[0]].bias is not None:
+            y = graph.op("Add", y, graph.constant(torch.cat([m.bias for m in layers.values()])))
+        return add_quiet_product(graph, y, rows, matrix)
 
     def _round(self, x: Value, layer: str) -> Rows:
         self.graph.label = "mixing and rounding"
