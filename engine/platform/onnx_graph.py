@@ -1,6 +1,7 @@
 """Writes an ONNX graph one operator at a time, and opens it in ONNX Runtime."""
 
 import copy
+import importlib
 import itertools
 from collections.abc import Sequence
 from typing import Any, Self
@@ -8,12 +9,11 @@ from typing import Any, Self
 import numpy as np
 import onnxruntime
 import torch
-from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from engine.platform.cores import thread_count
 
 Value = str  # the name of an input, a constant or an operator's result
-FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+FLOAT, INT32, INT64 = 1, 6, 7  # as the format numbers its types
 CONTRIB = "com.microsoft"  # the operators that ONNX Runtime adds to the standard
 CONTRIB_OPERATORS = {
     "FusedMatMul",
@@ -25,22 +25,27 @@ CONTRIB_OPERATORS = {
 }
 
 
+def _onnx() -> Any:
+    """Its import takes a second, which a start on a GPU or in fp32 should not spend."""
+    return importlib.import_module("onnx")
+
+
 class Graph:
     def __init__(self) -> None:
         self.label = ""  # starts the name of each new operator, which a profile shows
         self._numbers = itertools.count()
         self._nodes: list[Any] = []
         self._inputs: list[Any] = []
-        self._constants: list[TensorProto] = []
+        self._constants: list[Any] = []
         self._lent: dict[Value, Any] = {}
 
     def input(self, name: str, kind: int = FLOAT) -> Value:
-        self._inputs.append(helper.make_tensor_value_info(name, kind, None))
+        self._inputs.append(_onnx().helper.make_tensor_value_info(name, kind, None))
         return name
 
     def constant(self, data: Any, dtype: Any = None) -> Value:
         name = self._new_name()
-        self._constants.append(numpy_helper.from_array(np.asarray(data, dtype), name))
+        self._constants.append(_onnx().numpy_helper.from_array(np.asarray(data, dtype), name))
         return name
 
     def matrix(self, weights: torch.Tensor) -> Value:
@@ -55,8 +60,8 @@ class Graph:
     def ops(self, kind: str, results: int, *operands: Value, **attributes: Any) -> list[Value]:
         names = [self._new_name() for _ in range(results)]
         domain = CONTRIB if kind in CONTRIB_OPERATORS else ""
-        node = helper.make_node(kind, operands, names, names[0], domain=domain, **attributes)
-        self._nodes.append(node)
+        make = _onnx().helper.make_node
+        self._nodes.append(make(kind, operands, names, names[0], domain=domain, **attributes))
         return names
 
     def branch(self) -> Self:
@@ -65,13 +70,14 @@ class Graph:
         side._nodes, side._constants = [], []
         return side
 
-    def ending_in(self, *outputs: Value) -> GraphProto:
+    def ending_in(self, *outputs: Value) -> Any:
+        helper = _onnx().helper
         described = [helper.make_tensor_value_info(name, FLOAT, None) for name in outputs]
         return helper.make_graph(self._nodes, "finswap", [], described, self._constants)
 
     def open(self, outputs: Sequence[Value]) -> Any:
         """A session, with its own copy of the matrices, laid out for this processor."""
-        graph = self.ending_in(*outputs)
+        helper, graph = _onnx().helper, self.ending_in(*outputs)
         graph.input.extend(self._inputs)
         graph.initializer.extend(_stub(name, lent.shape()) for name, lent in self._lent.items())
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
@@ -85,10 +91,10 @@ class Graph:
         return f"{self.label}#{next(self._numbers)}"
 
 
-def _stub(name: Value, shape: Sequence[int]) -> TensorProto:
+def _stub(name: Value, shape: Sequence[int]) -> Any:
     """Stands in the graph for a matrix that the session is lent."""
-    stub = TensorProto(name=name, data_type=TensorProto.INT8, dims=shape)
-    stub.data_location = TensorProto.EXTERNAL
+    tensor = _onnx().TensorProto
+    stub = tensor(name=name, data_type=tensor.INT8, dims=shape, data_location=tensor.EXTERNAL)
     stub.external_data.add(key="location", value="memory")
     return stub
 
