@@ -1,6 +1,9 @@
-"""int8 on ONNX Runtime, against plain PEFT in fp32."""
+"""int8 on ONNX Runtime, against plain PEFT: in fp32, and with the same rounding."""
 
+import subprocess
+import sys
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -8,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.core.request import Prompt
+from engine.platform import int8_format
 from engine.service.batch import batch
 from engine.staging import int8_copy
+from engine.worker.models.int8 import Products
 from engine.worker.models.onnx_sequence import OnnxModel, OnnxSequence
 from engine.worker.models.weights import LoadedBase
 from engine.worker.tree import Tree
@@ -18,17 +23,37 @@ from tests.rig import MODELS, Rig, loaded, sampled
 
 LONG = "Sales rose. Costs fell. " * 14
 NOISE = 0.1  # of the logits' size. Rounding moves them by half of that, and a mistake by far more
+TIE_NOISE = 0.02  # with the same rounding: one tie that falls the other way gives up to half of it
 GRAPH_FAMILIES = ("llama3", "qwen2", "qwen3", "yarn")
 GENERAL_KINDS = ("one/dora", "one/saved-head", "one/on-embeddings")
 
 
-def assert_near(logits, expected):
-    assert ((logits - expected).norm(dim=-1) / expected.norm(dim=-1)).mean() < NOISE
+def assert_near(logits, expected, noise=NOISE):
+    assert ((logits - expected).norm(dim=-1) / expected.norm(dim=-1)).mean() < noise
 
 
 def plain_logits(folders, tokens):
     with torch.no_grad():
         return tiny.plain_model(*folders)(torch.tensor([tokens])).logits[0]
+
+
+def rounded_product(matrix, bias, x):
+    """A linear layer in plain torch, with its weights and inputs rounded as `int8_format` says."""
+    rows = x.reshape(-1, x.shape[-1])
+    quiet = int8_format.mixed(rows.index_fill(1, matrix.loud, 0))
+    step = quiet.abs().amax(1, keepdim=True).clamp(min=1e-20) / int8_format.PEAK
+    y = (quiet / step).round() @ matrix.weights.float() * step * matrix.scales
+    y += rows[:, matrix.loud] @ matrix.loud_weights
+    return (y if bias is None else y + bias).view(*x.shape[:-1], -1)
+
+
+def rounded_logits(folders, tokens, int8_folder):
+    model = tiny.AutoModelForCausalLM.from_pretrained(folders[0])
+    for name, matrix in int8_format.load(int8_folder).items():
+        layer = model.get_submodule(name)
+        layer.forward = partial(rounded_product, matrix, layer.bias)
+    with torch.no_grad():
+        return tiny.PeftModel.from_pretrained(model, folders[1])(torch.tensor([tokens])).logits[0]
 
 
 def start(base, adapter, capacity):
@@ -41,7 +66,7 @@ def int8(zoo, cache):
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
-def test_each_family_takes_its_path_and_stays_near_fp32(rig_for, tmp_path, family):
+def test_each_family_takes_its_path_and_is_fp32_but_for_rounding(rig_for, tmp_path, family):
     folders = tiny.make_family(tmp_path, family)
     rig = rig_for({"b": {"repo": folders[0], "adapters": {"a": {"repo": folders[1]}}}})
     rig.ask("b/a", LONG[:60], max_new_tokens=1)
@@ -51,9 +76,21 @@ def test_each_family_takes_its_path_and_stays_near_fp32(rig_for, tmp_path, famil
     base = LoadedBase(replace(row.base, precision="int8", int8_folder=tmp_path), "cpu")
     sequence, expected = start(base, row.adapter, 100), plain_logits(folders, tokens)
     assert isinstance(sequence, OnnxSequence) == (family in GRAPH_FAMILIES)
-    assert_near(sequence.feed(tokens[:40], 40), expected[:40])
-    assert_near(sequence.feed(tokens[40:60], 20), expected[40:60])
-    assert_near(torch.cat([sequence.feed([token]) for token in tokens[60:]]), expected[60:])
+    parts = [tokens[:40], tokens[40:60], *([token] for token in tokens[60:])]
+    logits = torch.cat([sequence.feed(part, len(part)) for part in parts])
+    rounded = rounded_logits(folders, tokens, tmp_path)
+    for rows in (slice(40), slice(40, 60), slice(60, None)):
+        assert_near(logits[rows], expected[rows])
+        assert_near(logits[rows], rounded[rows], TIE_NOISE)
+
+
+@pytest.mark.parametrize("inputs", [64, 72, 960])
+def test_a_product_is_the_rounded_one_exactly(inputs):
+    torch.manual_seed(0)
+    x = torch.randn(21, inputs) * torch.randn(inputs).exp()
+    matrix = int8_format.round_weights(torch.randn(40, inputs), x.square().sum(0))
+    y, expected = Products([matrix]).multiply(x, matrix), rounded_product(matrix, None, x)
+    assert ((y - expected).norm(dim=1) / expected.norm(dim=1)).median() < 1e-5
 
 
 @pytest.mark.slow
@@ -145,3 +182,9 @@ def test_speculation_and_grammars_work(int8, passes):
     assert len(passes()) < 60
     assert rig.ask("one/a", grammar='start: "buy" | "sell"').text in ("buy", "sell")
     assert isinstance(loaded(rig).select(None), OnnxModel)
+
+
+@pytest.mark.slow
+def test_the_slow_import_of_onnx_waits_until_a_graph_is_written():
+    program = "import sys, engine.worker.models.weights; print('onnx' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
