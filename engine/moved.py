@@ -29,7 +29,7 @@ MOVED = {
     "engine.adapter_check": "engine.staging.adapter_fit",
     "engine.batching": "engine.worker.packing",
     "engine.check": "engine.service.catalog_check",
-    "engine.int8": "engine.worker.models.int8 engine.worker.models.retired",
+    "engine.int8": "engine.worker.models.int8",
     "engine.int8_step": "engine.worker.models.retired",
     "engine.libraries": "engine.platform.preload",
     "engine.plain_text": "engine.core.encoding",

@@ -5,6 +5,7 @@ import torch
 from engine.int8 import Int8Linear, Int8Matrix, kernel_is_exact, quantize
 from engine.int8_step import Int8Step
 from engine.lean import LeanModel, supports
+from engine.worker.models import int8
 from tests import tiny
 
 
@@ -33,3 +34,9 @@ def test_a_model_is_quantized_in_place_and_takes_steps():
     assert supports(model.config)
     assert isinstance(model.lm_head, Int8Linear)
     assert (logits - expected).norm() < 0.1 * expected.norm()
+
+
+def test_the_same_names_are_in_the_later_package():
+    assert int8.Int8Matrix is Int8Matrix
+    assert ("gate_proj", "up_proj") in int8.TOGETHER
+    assert not hasattr(int8, "no_such_name")

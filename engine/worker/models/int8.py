@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from engine import moved
 from engine.core.staged import PREFIX
 from engine.platform import int8_format
 from engine.platform.int8_format import Rounded
@@ -140,3 +141,7 @@ def widen(model: Any, tensor_names: Sequence[str]) -> None:
             real = nn.Linear(module.in_features, module.out_features, bias=False, device="meta")
             real.weight, real.bias = nn.Parameter(module.weight, requires_grad=False), module.bias
             model.set_submodule(name, real)
+
+
+def __getattr__(name: str) -> Any:
+    return moved.find_in(["engine.worker.models.retired"], name)

@@ -10,6 +10,8 @@ Pair = tuple[Tensor, Tensor]  # LoRA's A, and its B with the scaling folded in
 
 
 class Projection:
+    matrix = bias = None  # released names; each layer holds its own
+
     def __init__(
         self, layers: Sequence[Any], lora: Sequence[Pair | None], own: Callable[[Tensor], Tensor]
     ) -> None:
