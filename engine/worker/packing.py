@@ -17,6 +17,7 @@ from engine.worker.tree import Path, Tree
 
 # Every row in a pack pays for attention over the whole pack, so larger is not always faster.
 PACK_TOKENS = {"cpu": 512, "cuda": 4096}
+LABEL_PACK_TOKENS = {"cpu": 256, "cuda": 4096}  # their rows have no decode steps to share
 PACK_ROWS = 32
 PACK_SLOTS = {"cpu": 2048, "cuda": 8192}  # of attention cache, which replies fill as they grow
 Rows = list[tuple[int, Row]]  # each with its number in the request
@@ -52,8 +53,9 @@ def decode_batch(trunk: TokenSequence, rows: Rows, event: Event, clock: Clock) -
     """Each row gets one event, at its end. Rows that the deadline leaves undone get none."""
     shared = shared_tokens([row for _, row in rows])
     yield from read_prompt(trunk, shared, event, clock)
+    limits = LABEL_PACK_TOKENS if rows[0][1].prompt.labels else PACK_TOKENS
     pack_seconds = 0.0
-    for number, pack in enumerate(_packs(rows, len(shared), PACK_TOKENS[trunk.device.type])):
+    for number, pack in enumerate(_packs(rows, len(shared), limits[trunk.device.type])):
         if len(trunk.tokens) < len(shared) or clock.out_of_time(pack_seconds):
             return
         started = clock.seconds()

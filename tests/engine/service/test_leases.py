@@ -177,7 +177,7 @@ def test_the_deadline_counts_a_cold_workers_start_up(rig, row):
 def test_a_batch_that_outlasts_a_lease_goes_on_in_the_next(rig, monkeypatch):
     texts = [f"Headline {n}" for n in range(12)]
     expected = [rig.ask("one/mood", text).text for text in texts]
-    monkeypatch.setitem(packing.PACK_TOKENS, "cpu", 60)
+    monkeypatch.setitem(packing.LABEL_PACK_TOKENS, "cpu", 60)
     monkeypatch.setattr(Clock, "out_of_time", lambda self, step_seconds=0: step_seconds > 0)
     rig.requests.clear()
     replies = {n: reply for n, reply in batch(rig.service, texts, "one/mood") if n is not None}
