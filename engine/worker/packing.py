@@ -10,14 +10,14 @@ import torch
 from engine.core.request import Event, Row
 from engine.worker.clock import Clock
 from engine.worker.decoding import PREFILL_TOKENS, Writer, labelled, read_prompt
-from engine.worker.labels import scoring, stems_of
+from engine.worker.labels import FEW_STEMS, scoring, stems_of
 from engine.worker.models.sequence import TokenSequence
 from engine.worker.sampling import LONGEST_FORCED_RUN, Sampler
 from engine.worker.tree import Path, Tree
 
 # Every row in a pack pays for attention over the whole pack, so larger is not always faster.
 PACK_TOKENS = {"cpu": 512, "cuda": 4096}
-LABEL_PACK_TOKENS = {"cpu": 256, "cuda": 4096}  # their rows have no decode steps to share
+LABEL_PACK_TOKENS = {"cpu": 256, "cuda": 4096}  # where few labels leave little to share
 PACK_ROWS = 32
 PACK_SLOTS = {"cpu": 2048, "cuda": 8192}  # of attention cache, which replies fill as they grow
 Rows = list[tuple[int, Row]]  # each with its number in the request
@@ -53,7 +53,8 @@ def decode_batch(trunk: TokenSequence, rows: Rows, event: Event, clock: Clock) -
     """Each row gets one event, at its end. Rows that the deadline leaves undone get none."""
     shared = shared_tokens([row for _, row in rows])
     yield from read_prompt(trunk, shared, event, clock)
-    limits = LABEL_PACK_TOKENS if rows[0][1].prompt.labels else PACK_TOKENS
+    labels = rows[0][1].prompt.labels
+    limits = LABEL_PACK_TOKENS if labels and len(stems_of(labels)) <= FEW_STEMS else PACK_TOKENS
     pack_seconds = 0.0
     for number, pack in enumerate(_packs(rows, len(shared), limits[trunk.device.type])):
         if len(trunk.tokens) < len(shared) or clock.out_of_time(pack_seconds):
