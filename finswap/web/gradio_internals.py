@@ -146,8 +146,9 @@ def keep_no_statistics(blocks: gr.Blocks) -> None:
 
 def poll_less_often(blocks: gr.Blocks) -> None:
     """Gradio looks at its queue 1,000 times a second, and each look stalls a model's threads."""
-    blocks._queue.sleep_when_free = QUEUE_POLL_SECONDS
-    blocks._queue.progress_update_sleep_when_free = PROGRESS_POLL_SECONDS
+    queue = blocks._queue
+    queue.sleep_when_free = max(queue.sleep_when_free, QUEUE_POLL_SECONDS)  # longer on Windows
+    queue.progress_update_sleep_when_free = PROGRESS_POLL_SECONDS
 
 
 class _Forgetful(dict[int, Any]):

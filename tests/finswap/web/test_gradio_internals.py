@@ -84,6 +84,12 @@ def test_the_queue_has_the_settings_that_are_changed(adjust):
     assert set(vars(blocks._queue)) == names  # so it set what Gradio reads
 
 
+def test_the_app_polls_its_queue_seldom(rig):
+    queue = build_app(rig.service)._queue
+    assert queue.sleep_when_free >= 0.02
+    assert queue.progress_update_sleep_when_free >= 0.1
+
+
 @pytest.mark.parametrize(("caller", "shown"), [("app", "&lt;b&gt;P&amp;L"), ("api", "<b>P&L")])
 def test_a_refusal_is_text_in_a_toast_and_unchanged_for_a_script(caller, shown):
     def refuse():
