@@ -54,9 +54,10 @@ MOVED = {
 
 
 def find_in(modules: list[str], name: str) -> Any:
-    for module in map(import_module, modules):
-        if hasattr(module, name) and not name.startswith("__"):
-            return getattr(module, name)
+    if not name.startswith("__"):  # Python itself probes for those
+        for module in map(import_module, modules):
+            if hasattr(module, name):
+                return getattr(module, name)
     raise AttributeError(f"'{name}' is not in {' or '.join(modules)}")
 
 

@@ -1,7 +1,6 @@
 """Writes an ONNX graph one operator at a time, and opens it in ONNX Runtime."""
 
 import copy
-import importlib
 import itertools
 from collections.abc import Sequence
 from typing import Any, Self
@@ -27,7 +26,9 @@ CONTRIB_OPERATORS = {
 
 def _onnx() -> Any:
     """Its import takes a second, which a start on a GPU or in fp32 should not spend."""
-    return importlib.import_module("onnx")
+    import onnx
+
+    return onnx
 
 
 class Graph:

@@ -85,12 +85,15 @@ def test_each_family_takes_its_path_and_is_fp32_but_for_rounding(rig_for, tmp_pa
 
 
 @pytest.mark.parametrize("inputs", [64, 72, 960])
-def test_a_product_is_the_rounded_one_exactly(inputs):
+def test_a_product_is_the_rounded_one_to_five_digits(inputs):
     torch.manual_seed(0)
     x = torch.randn(21, inputs) * torch.randn(inputs).exp()
+    x[0] = 0
     matrix = int8_format.round_weights(torch.randn(40, inputs), x.square().sum(0))
     y, expected = Products([matrix]).multiply(x, matrix), rounded_product(matrix, None, x)
-    assert ((y - expected).norm(dim=1) / expected.norm(dim=1)).median() < 1e-5
+    agree = (y - expected).norm(dim=1) <= 1e-5 * expected.norm(dim=1)
+    assert agree[0]
+    assert (~agree).sum() <= 2  # a tie in a row can fall the other way
 
 
 @pytest.mark.slow
