@@ -81,7 +81,7 @@ def test_a_model_that_cannot_branch_still_runs_a_batch(rig_for, tmp_path):
 def test_rows_share_passes_and_their_prefix_and_get_their_solo_scores(rig, passes):
     texts = [f"{n} up" for n in range(20)]
     replies = batched(rig, texts, "one/mood")
-    assert len(passes()) <= 4
+    assert len(passes()) <= 5  # the prefix; then two packs, each with its rows and its labels
     assert sum(passes()) < sum(reply.prompt_tokens for reply in replies) * 0.7
     for text, reply in zip(texts, replies, strict=True):
         assert reply.scores == pytest.approx(rig.ask("one/mood", text).scores, abs=1e-4)
