@@ -53,10 +53,8 @@ def decode_batch(trunk: TokenSequence, rows: Rows, event: Event, clock: Clock) -
     """Each row gets one event, at its end. Rows that the deadline leaves undone get none."""
     shared = shared_tokens([row for _, row in rows])
     yield from read_prompt(trunk, shared, event, clock)
-    labels = rows[0][1].prompt.labels
-    limits = LABEL_PACK_TOKENS if labels and len(stems_of(labels)) <= FEW_STEMS else PACK_TOKENS
     pack_seconds = 0.0
-    for number, pack in enumerate(_packs(rows, len(shared), limits[trunk.device.type])):
+    for number, pack in enumerate(_packs(rows, len(shared), trunk.device.type)):
         if len(trunk.tokens) < len(shared) or clock.out_of_time(pack_seconds):
             return
         started = clock.seconds()
@@ -68,9 +66,14 @@ def decode_batch(trunk: TokenSequence, rows: Rows, event: Event, clock: Clock) -
         pack_seconds = clock.seconds() - started
 
 
-def _packs(rows: Rows, shared: int, limit: int) -> Iterator[Rows]:
+def _packs(rows: Rows, shared: int, device: str) -> Iterator[Rows]:
     prompt = rows[0][1].prompt
-    extra = len(stems_of(prompt.labels)) // 8 if prompt.labels else min(prompt.reply_tokens, 16)
+    limit, extra = PACK_TOKENS[device], min(prompt.reply_tokens, 16)
+    if prompt.labels:
+        stems = len(stems_of(prompt.labels))
+        extra = stems // 8
+        if stems <= FEW_STEMS:
+            limit = LABEL_PACK_TOKENS[device]
     pack: Rows = []
     size = 0
     for numbered in rows:
