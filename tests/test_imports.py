@@ -73,6 +73,12 @@ def test_a_light_job_loads_neither_torch_nor_gradio(job):
 
 
 @pytest.mark.slow
+def test_the_slow_import_of_onnx_waits_until_a_graph_is_written():
+    run = python("import sys, engine.worker.models.weights; print('onnx' in sys.modules)")
+    assert (run.returncode, run.stdout.strip()) == (0, "False")
+
+
+@pytest.mark.slow
 def test_preload_acts_before_transformers_whichever_module_is_imported_first():
     users = [file for file in SOURCE if imports(file) & {"transformers", "peft"}]
     modules = [".".join(file.relative_to(ROOT).with_suffix("").parts) for file in users]

@@ -1,7 +1,5 @@
 """int8 on ONNX Runtime, against plain PEFT: in fp32, and with the same rounding."""
 
-import subprocess
-import sys
 from dataclasses import replace
 from functools import partial
 
@@ -185,9 +183,3 @@ def test_speculation_and_grammars_work(int8, passes):
     assert len(passes()) < 60
     assert rig.ask("one/a", grammar='start: "buy" | "sell"').text in ("buy", "sell")
     assert isinstance(loaded(rig).select(None), OnnxModel)
-
-
-@pytest.mark.slow
-def test_the_slow_import_of_onnx_waits_until_a_graph_is_written():
-    program = "import sys, engine.worker.models.weights; print('onnx' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
