@@ -75,6 +75,8 @@ def _checked_reply(answer: "Answer") -> Iterator[str]:
 
 def _figures(answer: "Answer") -> Iterator[str]:
     reply = answer.reply
+    if answer.finding:
+        yield f"{answer.finding.text}\n"
     for result in answer.results:
         yield from _result(result)
     if answer.declined:

@@ -16,6 +16,7 @@ from finswap.documents.check.quotes import Quote, check_quotes, without
 from finswap.documents.document import Passage
 from finswap.documents.formulas import writing
 from finswap.documents.formulas.desk import Outcome, Turn, desk_of
+from finswap.documents.formulas.finding import Finding
 from finswap.documents.formulas.ledger import Reason
 from finswap.documents.formulas.result import Result
 from finswap.documents.formulas.rows import as_passages
@@ -47,6 +48,7 @@ class Answer:
     results: Sequence[Result] = ()  # several for a list of items, periods or companies
     declined: Reason | None = None
     turn: Turn | None = None  # to pass as `previous` with the next question
+    finding: Finding | None = None  # what the results say together
 
     @property
     def is_generated(self) -> bool:
@@ -80,6 +82,8 @@ class Answer:
         used = [{"file": p.document.name, "page": p.page, "text": p.text} for p in self.passages]
         return self.reply.to_dict() | {
             "result": self.results[0].to_dict() if self.results else None,
+            "results": [result.to_dict() for result in self.results],
+            "finding": asdict(self.finding) if self.finding else None,
             "declined": self.declined,
             "passages": used,
             "quotes": [quote.to_dict() for quote in self.quotes],
@@ -171,11 +175,13 @@ def _from_tables(question: str, outcome: Outcome) -> Answer:
     receipt = outcome.receipt or Reply(notices=(NO_MODEL,))
     reason: Reason | None = None
     if results:
-        text = "\n".join(f"{result.text}: {result.caption}" for result in results)
+        lines = [f"{result.text}: {result.caption}" for result in results]
+        text = "\n".join([outcome.finding.text, *lines] if outcome.finding else lines)
         sources = [source for result in results for source in result.sources]
     elif declined:
         text, sources, reason = str(declined), declined.nearest, declined.reason
     else:
         text, sources, reason = ONLY_FORMULAS, [], "unclear"
     reply = replace(receipt, text=text, finish_reason="stop", activity=None)
-    return Answer(reply, question, as_passages(sources), results, reason, outcome.turn)
+    rows = as_passages(sources)
+    return Answer(reply, question, rows, results, reason, outcome.turn, outcome.finding)

@@ -12,6 +12,7 @@ from engine.core.request import Reply
 from finswap.documents.document import Document
 from finswap.documents.formulas.book import Book
 from finswap.documents.formulas.companies import Company, companies_of, read_names
+from finswap.documents.formulas.finding import Finding
 from finswap.documents.formulas.follow_up import followed, leans
 from finswap.documents.formulas.formula import NONE, PROSE, Formula
 from finswap.documents.formulas.ledger import DeclinedError, Ledger
@@ -49,6 +50,7 @@ class Outcome:
     results: Sequence[Result] = ()
     declined: DeclinedError | None = None
     receipt: Reply | None = None  # of the model that wrote the formula, if one ran
+    finding: Finding | None = None
 
 
 class Desk:
