@@ -152,17 +152,26 @@ class Computer:
                 return self._term(expression, scope)
             case Call(function, argument):
                 return self._call(function, argument, scope)
-            case Operation(sign, left, Call("optional", right)) if not self._has(right, scope):
-                return self.compute(left, scope)
+            case Operation(sign, left, Call("optional", right)):
+                return self._with_optional(sign, self.compute(left, scope), right, scope)
             case Operation(sign, left, right):
                 return combined(sign, self.compute(left, scope), self.compute(right, scope))
 
-    def _has(self, expression: Expression, scope: Scope) -> bool:
+    def _with_optional(
+        self, sign: str, rest: Quantity, optional: Expression, scope: Scope
+    ) -> Quantity:
+        """A part is not nil just because a five-year table, which gave the rest, leaves it out."""
         try:
-            self.compute(expression, scope)
+            part = self.compute(optional, scope)
         except DeclinedError as declined:
-            return declined.reason == "ambiguous"  # which is then raised when it is computed
-        return True
+            tables = {(source.document, source.fact.table) for source in rest.sources}
+            files = {document for document, _ in tables}
+            held = {(s.document, s.fact.table) for s in declined.nearest if s.document in files}
+            is_left_out = declined.reason == "period" and held and held.isdisjoint(tables)
+            if is_left_out or declined.reason == "ambiguous":
+                raise
+            return rest
+        return combined(sign, rest, part)
 
     def _term(self, term: Term, scope: Scope) -> Quantity:
         standard = None if term.printed else STANDARDS.get(term.name)

@@ -71,6 +71,10 @@ class Desk:
     def named(self, text: str) -> Sequence[Document]:
         return read_names(text, self._documents)[0]
 
+    def ledger(self, company: Company) -> Ledger:
+        books = [self._books[document] for document in company.documents if document in self._books]
+        return Ledger(company.name, books)
+
     def solve(
         self, text: str, previous: Turn | None, write: Write | None, always_write: bool = False
     ) -> Generator[Reply | Outcome]:
@@ -138,11 +142,7 @@ class Desk:
 
     def _answered(self, outcome: Outcome, query: Query) -> Outcome:
         try:
-            ledgers = [
-                Ledger(company.name, [self._books[document] for document in company.documents])
-                for company in self._companies(outcome)
-            ]
-            results = run_for_each(query, ledgers)
+            results = run_for_each(query, [*map(self.ledger, self._companies(outcome))])
         except DeclinedError as declined:
             return replace(outcome, turn=replace(outcome.turn, query=query), declined=declined)
         if len(results) == 1:  # "And a year earlier?" then counts from the period that was answered

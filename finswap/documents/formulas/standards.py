@@ -21,6 +21,7 @@ class Standard(BaseModel):
     title: str
     asked: tuple[str, ...] = ()
     vague: tuple[str, ...] = ()
+    better: Literal["higher", "lower"] | None = None  # left out where that is a matter of opinion
 
     @property
     def text(self) -> str | None:

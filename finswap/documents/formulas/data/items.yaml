@@ -4,6 +4,7 @@
 # The income statement
 revenue:
   title: revenue
+  better: higher
   statement: income
   tags: [Revenues, RevenueFromContractWithCustomerExcludingAssessedTax, RevenueFromContractWithCustomerIncludingAssessedTax,
     RevenuesNetOfInterestExpense, SalesRevenueNet, Revenue]
@@ -21,6 +22,7 @@ revenue:
   vague: [sell|sold]
 net_sales:
   title: net sales
+  better: higher
   statement: income
   labels: [total (net) sales, net sales]  # a row that is only "Sales" may be one kind of revenue
   asked: [sales]
@@ -41,6 +43,7 @@ cogs:
   asked: [cogs|cos, cost of rev, direct costs, cost of the goods|products ... sold]
 gross_profit:
   title: gross profit
+  better: higher
   statement: income
   sign: profit
   tags: [GrossProfit]
@@ -115,6 +118,7 @@ total_costs:
   labels: [total (operating) costs and (other) expenses|deductions, total expenses]
 operating_income:
   title: operating income
+  better: higher
   statement: income
   sign: profit
   tags: [OperatingIncomeLoss, ProfitLossFromOperatingActivities]
@@ -140,11 +144,13 @@ interest_income:
   labels: [total interest income, interest|finance income, interest receivable (and) (similar) (income)]
 net_interest_income:
   title: net interest income
+  better: higher
   statement: income
   tags: [InterestIncomeExpenseNet]
   labels: [net interest income]
 pretax_income:
   title: income before tax
+  better: higher
   statement: income
   sign: profit
   tags: [IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest,
@@ -169,6 +175,7 @@ income_tax:
   asked: [(income) tax bill]
 continuing_income:
   title: income from continuing operations
+  better: higher
   statement: income
   sign: profit
   tags: [IncomeLossFromContinuingOperations, IncomeLossFromContinuingOperationsIncludingPortionAttributableToNoncontrollingInterest]
@@ -176,6 +183,7 @@ continuing_income:
   asked: [(net) income|earnings|profit|loss from continuing ops]
 net_income:
   title: net income
+  better: higher
   statement: income
   also: [cash_flow]
   sign: profit
@@ -198,6 +206,7 @@ net_income:
   otherwise: group_income
 group_income:
   title: net income including noncontrolling interests
+  better: higher
   statement: income
   also: [cash_flow]
   sign: profit
@@ -205,6 +214,7 @@ group_income:
   labels: ["net income|earnings|profit|loss including|before (allocation) (to) noncontrolling|minority interests", consolidated net income|earnings|loss]
 comprehensive_income:
   title: comprehensive income
+  better: higher
   statement: comprehensive
   also: [income]
   sign: profit
@@ -213,6 +223,7 @@ comprehensive_income:
   unless: [noncontrolling, non controlling, minority]
 eps_diluted:
   title: diluted earnings per share
+  better: higher
   statement: income
   unit: per_share
   sign: profit
@@ -239,6 +250,7 @@ eps_diluted:
     - earn|earned ... per share
 eps_basic:
   title: basic earnings per share
+  better: higher
   statement: income
   unit: per_share
   sign: profit
@@ -300,6 +312,7 @@ dividends_per_share:
 # The balance sheet
 cash:
   title: cash and cash equivalents
+  better: higher
   statement: balance
   tags: [CashAndCashEquivalentsAtCarryingValue, Cash, CashAndCashEquivalents]
   labels: [(total) cash and (cash) equivalents, cash at bank (and) (in|on) (hand), cash and bank balances, cash]
@@ -435,6 +448,7 @@ redeemable_equity:
   labels: ["redeemable *", "* temporary|mezzanine equity *"]
 retained_earnings:
   title: retained earnings
+  better: higher
   statement: balance
   tags: [RetainedEarningsAccumulatedDeficit, RetainedEarnings]
   labels: [retained|reinvested|accumulated earnings|income|profits|deficit, earnings reinvested, profit and loss account|reserve]
@@ -445,6 +459,7 @@ noncontrolling_interests:
   labels: [(equity) (attributable) (to) noncontrolling|minority interests, (equity) (attributable) (to) non controlling interests]
 equity:
   title: shareholders' equity
+  better: higher
   statement: balance
   tags: [StockholdersEquity, EquityAttributableToOwnersOfParent]
   labels:
@@ -458,6 +473,7 @@ equity:
   otherwise: total_equity - optional(noncontrolling_interests)
 total_equity:
   title: total equity
+  better: higher
   statement: balance
   tags: [StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest, Equity]
   labels: [total equity|deficit, net assets]
@@ -472,6 +488,7 @@ liabilities_and_equity:
 # The cash flow statement
 operating_cash_flow:
   title: cash from operating activities
+  better: higher
   statement: cash_flow
   tags: [NetCashProvidedByUsedInOperatingActivities, CashFlowsFromUsedInOperatingActivities,
     NetCashProvidedByUsedInOperatingActivitiesContinuingOperations]
