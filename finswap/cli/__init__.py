@@ -9,11 +9,12 @@ import sys
 import typer
 
 from engine.core.errors import exit_on_refusal
-from finswap.cli import ask, batch, check, deploy, evaluate, serve
+from finswap.cli import ask, batch, check, deploy, evaluate, serve, statements
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(ask.ask)
+app.command()(statements.statements)
 app.command()(batch.batch)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)

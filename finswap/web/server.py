@@ -16,7 +16,7 @@ from finswap.documents.shelf import KEEP_SECONDS, Shelf
 from finswap.places import open_catalog
 from finswap.web import openai
 from finswap.web.access import guarded
-from finswap.web.api import ask, batch, chat
+from finswap.web.api import ask, batch, chat, workbooks
 from finswap.web.events import BATCHES
 from finswap.web.gradio_internals import (
     allow_shorter_calls,
@@ -49,6 +49,7 @@ def build_app(service: Service) -> gr.Blocks:
         chat.add_endpoints(service)
         batch.add_endpoints(service)
         ask.add_endpoints(service, shelf)
+        workbooks.add_endpoints(service, shelf)
     blocks.queue(max_size=QUEUE_SIZE, default_concurrency_limit=None)
     crowded = "Too many batches are waiting. Try again in a few minutes."
     limit_waiting(blocks, BATCHES["concurrency_id"], WAITING_BATCHES, crowded)

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils.cell import get_column_letter
 from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.worksheet import Worksheet
 
 from engine.core.courtesy import give_way
@@ -23,6 +25,7 @@ from finswap.tables.xlsx.patching import MAX_CELL_CHARACTERS
 
 MAX_TITLE_CHARACTERS = 31
 RED, AMBER, GREY = "F8CBAD", "FFE699", "EDEDED"
+_USUAL_WIDTH, _LINE_POINTS, _MOST_LINES = 9, 15, 27
 _NOT_IN_A_TITLE = re.compile(r"[\\/?*\[\]:'\0-\x1f\ud800-\U0010ffff]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads `_x0041_` as `A`
@@ -48,8 +51,9 @@ Entry = Cell | str | float | None
 
 
 class Sheet:
-    def __init__(self, worksheet: Worksheet) -> None:
+    def __init__(self, worksheet: Worksheet, widths: Sequence[float]) -> None:
         self._worksheet, self.title = worksheet, worksheet.title
+        self._widths = dict(enumerate(widths, 1))
         self.rows = 0
         self.computed: dict[str, str | float | None] = {}  # each formula's value, by its address
 
@@ -57,9 +61,16 @@ class Sheet:
         """Returns its number, from 1."""
         give_way()
         self.rows += 1
+        lines = 1
         for column, entry in enumerate(entries, 1):
             if entry is not None:
-                self._put(column, entry if isinstance(entry, Cell) else Cell(entry))
+                cell = entry if isinstance(entry, Cell) else Cell(entry)
+                self._put(column, cell)
+                lines = max(lines, _lines(cell, self._widths.get(column, _USUAL_WIDTH)))
+        if lines > 1:  # not every reader fits a row to its text
+            self._worksheet.row_dimensions[self.rows].height = _LINE_POINTS * min(
+                lines, _MOST_LINES
+            )
         return self.rows
 
     def add_headings(self, entries: Iterable[Entry]) -> int:
@@ -118,7 +129,8 @@ class Spreadsheet:
         worksheet.page_setup.orientation = "landscape"
         worksheet.sheet_properties.pageSetUpPr.fitToPage = True
         worksheet.page_setup.fitToHeight = 0
-        self._sheets.append(Sheet(worksheet))
+        worksheet.page_margins = PageMargins(0.4, 0.4, 0.5, 0.5)
+        self._sheets.append(Sheet(worksheet, widths))
         return self._sheets[-1]
 
     def save(self, path: Path) -> Path:
@@ -156,6 +168,14 @@ class Spreadsheet:
 
 def address(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
+
+
+def _lines(cell: Cell, width: float) -> int:
+    """About how many its text takes, allowing for wide letters and for breaks between words."""
+    if not (cell.wrap and isinstance(cell.value, str)):
+        return 1
+    room = max(0.9 * (width - 2 * cell.indent), 1)
+    return sum(ceil(len(line) / room) or 1 for line in cell.value.split("\n"))
 
 
 def _fitted(text: str) -> str:
