@@ -33,6 +33,10 @@ def ask(
     previous: Annotated[
         str | None, typer.Option(help='The question before, for a follow-up like "And in 2022?".')
     ] = None,
+    section: Annotated[
+        str | None, typer.Option(help='Look only in this section, such as "risk factors".')
+    ] = None,
+    pages: Annotated[str | None, typer.Option(help="Look only on these, such as 3,10-14.")] = None,
 ) -> None:
     """Answer a question from documents: a figure from their tables, or a checked reply."""
     from finswap.documents.shelf import Shelf
@@ -45,7 +49,7 @@ def ask(
 
         service, question = open_service(offered), checked_question(question)
         index, faults = reading.result()
-        for answer in ask(service, index, question, model, None, faults, previous):
+        for answer in ask(service, index, question, model, None, faults, previous, section, pages):
             status.update(Text(answer.reply.activity or "Writing"))
             awaits_default = answer.reply.model is None and not answer.reply.finish_reason
             if awaits_default and not service.started:
@@ -53,7 +57,8 @@ def ask(
     if json:
         print(dumps(answer.to_dict(), indent=2))
     else:
-        lines = _checked_reply(answer) if answer.is_generated else _figures(answer)
+        is_prose = answer.is_generated or answer.declined == "unsupported"
+        lines = _checked_reply(answer) if is_prose else _figures(answer)
         print(*lines, sep="\n")
 
 
@@ -66,11 +71,19 @@ def _checked_reply(answer: "Answer") -> Iterator[str]:
     for quote in answer.quotes:
         place = f" ({quote.document.name}, page {quote.page})" if quote.document else ""
         yield f'{"found" if place else "NOT FOUND":12} "{quote.text}"{place}'
+    if (closest := answer.sentence) and closest.document:
+        place = f"{closest.document.name}, page {closest.page}"
+        yield f"{'source':12} Its closest sentence ({place}): {closest.text}"
     for figure in figures:
         yield f"{figure.status:12} {figure.text}"
     yield from answer.reply.notices
     places = dict.fromkeys(f"{p.document.name}, page {p.page}" for p in answer.passages)
-    yield f"{answer.reply.model} read: {'; '.join(places)}"
+    if answer.declined:
+        yield f"Nearest passages: {'; '.join(places)}"
+    elif answer.coverage:
+        yield f"{answer.reply.model} wrote the summary."
+    else:
+        yield f"{answer.reply.model} read: {'; '.join(places)}"
 
 
 def _figures(answer: "Answer") -> Iterator[str]:

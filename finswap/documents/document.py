@@ -1,6 +1,6 @@
 """A document as pieces (sentences and table lines), and the passages that are made of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -55,22 +55,28 @@ class Passage:
     document: Document
     page: int
     body: range
+    further: tuple[int, ...] = ()  # rows of the same page that do not adjoin the body
 
     @property
     def numbers(self) -> set[int]:
-        return {*self.body, *self.document.pieces[self.body[0]].heading}
+        pieces, firsts = self.document.pieces, (self.body[0], *self.further)
+        return {*self.body, *self.further, *(n for first in firsts for n in pieces[first].heading)}
 
     @property
     def text(self) -> str:
         return self.document.text(self.numbers)
 
 
-def split(document: Document) -> Iterator[Passage]:
-    """No passage has two pages. A sentence that crosses a break is in a passage of each."""
+def split(document: Document, breaks: Container[int] = ()) -> Iterator[Passage]:
+    """No passage has two pages. A sentence that crosses a break is in a passage of each.
+
+    A new one begins at each piece in `breaks`.
+    """
     pieces, start, size = document.pieces, 0, 0
     page = pieces[0].page
     for number, piece in enumerate(pieces):
-        if number > start and (piece.page != page or _ends(pieces[number - 1], piece, size)):
+        must_end = piece.page != page or number in breaks
+        if number > start and (must_end or _ends(pieces[number - 1], piece, size)):
             yield Passage(document, page, range(start, number))
             start, size, page = number, 0, piece.page
         size += len(piece.text) if piece.heading or not piece.table else 0

@@ -8,6 +8,15 @@ SYSTEM = (
     "Write any calculation as an expression. "
     f"If the context does not hold the answer, reply: {DECLINE}"
 )
+SUMMARY_SYSTEM = (
+    "Provide a concise, objective summary of the input text in up to three sentences. "
+    "Use only facts and figures that the text states."
+)
+
+
+def under_name(file: str, text: str) -> str:
+    """With several files, the model has to know whose passages it is reading."""
+    return f"File: {' '.join(file.split())}\n{text}"
 
 
 def user_turn(passages: Iterable[str], question: str) -> str:

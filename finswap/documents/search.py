@@ -14,9 +14,11 @@ from bm25s.tokenization import Tokenized
 
 from engine.core.courtesy import giving_way
 from finswap.documents.document import Document, Passage, split
+from finswap.documents.sections import bare_title, openings, titles_over
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
-SYNONYM_WEIGHT = 0.6
+SYNONYM_WEIGHT, FILLER_WEIGHT = 0.6, 0.25
+TITLES = 2  # of the sections that a passage is in, which count as its words
 # Chinese and Japanese go sign by sign; `R&D` and `Q3` stay whole.
 _WORD = re.compile(r"[\u3040-\u9fff]|\bq[1-4]|\b[1-4]q|[^\W\d_]+(?:&[a-z]+)?|\d+(?:[.,]\d+)*")
 _STOP = {*STOPWORDS_EN_PLUS, "much", "many"}
@@ -37,6 +39,14 @@ def _glossary() -> list[list[tuple[str, ...]]]:
 
 
 _GLOSSARY = _glossary()
+# Words that frame a question. A filing seldom uses them, which would make them weigh a lot.
+_FRAMING = (
+    "main major key primary primarily important biggest largest large big best worst top "
+    "mention report filing document say state tell explain describe discuss list show give "
+    "please based data according fiscal year fy period company happen like really roughly "
+    "reasonably substantially potential kind sort thing got get make made go went k"
+)
+FILLERS = frozenset(terms([_FRAMING])[0])
 
 
 def _groups(stems: Sequence[str]) -> list[list[tuple[str, ...]]]:
@@ -66,10 +76,17 @@ class _Corpus(list[list[int]]):
 class Index:
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = documents
-        self.passages = [passage for one in documents for passage in giving_way(split(one))]
+        self.passages: list[Passage] = []
+        self.titles: dict[Passage, str] = {}  # of the innermost sections that each is in
+        for document in documents:
+            passages = [*giving_way(split(document, openings(document)))]
+            over = titles_over(document, [passage.body[-1] for passage in passages])
+            self.passages += passages
+            for passage, titles in zip(passages, over, strict=True):
+                self.titles[passage] = " > ".join(map(bare_title, titles[-TITLES:]))
         # The file's name counts, so that a question can name the company or the year.
         names = {d: Path(d.name).stem if len(documents) > 1 else "" for d in documents}
-        texts = [f"{passage.text} {names[passage.document]}" for passage in self.passages]
+        texts = [f"{self.titles[p]} {p.text} {names[p.document]}" for p in self.passages]
         self._bm25 = bm25s.BM25(k1=1.2, b=0.6)
         ids: dict[str, int] = {}
         corpus = _Corpus(
@@ -82,14 +99,19 @@ class Index:
         self, question: str, count: int, within: Sequence[Document] | None = None
     ) -> list[Passage]:
         """The best first; equals in reading order."""
+        ranked = (passage for passage, _ in self.scored(question))
+        return [*islice((p for p in ranked if p.document in (within or self.documents)), count)]
+
+    def scored(self, question: str) -> Iterator[tuple[Passage, float]]:
+        """Every passage, the best first. One that shares no word with the question scores 0."""
         years = " ".join(f"20{year}" for year in _SHORT_YEAR.findall(question))
         (asked,) = terms([f"{question} {years}"])
-        scores = self._scores(asked)
+        scores = self._scores([term for term in asked if term not in FILLERS])
+        scores += FILLER_WEIGHT * self._scores([term for term in asked if term in FILLERS])
         for group in _groups(asked):
             others = [self._scores([t for t in phrase if t not in asked]) for phrase in group]
             scores += SYNONYM_WEIGHT * np.max(others, axis=0)
-        ranked = (self.passages[n] for n in np.argsort(-scores, kind="stable"))
-        return [*islice((p for p in ranked if p.document in (within or self.documents)), count)]
+        return ((self.passages[n], float(scores[n])) for n in np.argsort(-scores, kind="stable"))
 
     def _scores(self, asked: Sequence[str]) -> np.ndarray:
         known = [term for term in dict.fromkeys(asked) if term in self._bm25.vocab_dict]

@@ -16,6 +16,8 @@ _SENTENCE_END = re.compile(
 # A sentence; or of an endless one, as much as a passage holds, ending at a space if it has one.
 _STRETCH = re.compile(rf"\S.{{0,{FULL_CHARACTERS}}}(?<=\S)(?= |$)|\S{{{FULL_CHARACTERS}}}")
 _BULLET = re.compile(r"[•●▪*#-]+ |\(?\d{1,2}[.)] ")
+_HEADING = re.compile(r"(?i:item|note) \d[\d.]*[A-C]?(?:[.:]| [-–—]|) (?:[-–—] )?[A-Z]|#+ ")
+_MID_SENTENCE = re.compile(r"(?:\b[a-z]+|[,“\"(—–-])$")
 _COMPOUNDS = re.compile(r"non|year|long|short|third|half|well|self|full|cash|tax|one|e")
 
 
@@ -70,6 +72,8 @@ def _lead(line: Line) -> str:
 
 def _runs_on(before: Line, line: Line) -> bool:
     if line.after_blank or line.page > before.page + 1 or _BULLET.match(line.text):
+        return False
+    if _HEADING.match(line.text) and not _MID_SENTENCE.search(before.text):
         return False
     unfinished = len(before.text) > 50 and before.text.rstrip('"”’)')[-1:] not in ".!?:"
     return unfinished or line.text[0].islower() or before.text[-1] in ",-"

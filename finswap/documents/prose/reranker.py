@@ -1,0 +1,121 @@
+"""A cross-encoder, which reads a question and a passage together and scores how well they fit.
+
+It runs on the CPU in the main process, so it takes no lease. Search does without it while it is
+being fetched, or if it cannot be.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from concurrent import futures
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+
+from engine.catalog.sources import TEXT_FILES, Source
+from engine.core.errors import ModelError, brief
+from engine.platform import compute_thread
+from engine.staging.attempt import Attempt
+
+BUDGET_TOKENS = 2400  # for one question: what two cores with only AVX2 read in under a second
+PAIR_TOKENS, QUESTION_CHARACTERS = 192, 300
+BATCH_PAIRS = 3  # of like length. A reply that is being written gets its turn between batches
+DOWNLOAD_WAIT_SECONDS = 10.0  # from the start of the first download, and not for each question
+RETRY_SECONDS = 600.0
+LOADING = "Loading"
+FILES = [*TEXT_FILES.split(), "model.safetensors"]
+log = logging.getLogger(__name__)
+
+
+class Reranker:
+    def __init__(self, folder: Path) -> None:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        loaded: Any = AutoModelForSequenceClassification.from_pretrained(
+            folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+        )
+        self._model, report = loaded
+        if report["missing_keys"] or self._model.config.num_labels != 1:
+            raise ValueError("it is not a cross-encoder with one output")
+        self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+
+    def scores(self, question: str, texts: Sequence[str], budget: int | None = None) -> list[float]:
+        """Logits for the first of the texts: as many as `budget` tokens allow, and at least one."""
+        left = BUDGET_TOKENS if budget is None else budget
+        pairs: list[Any] = []
+        for text in texts:
+            pair = compute_thread.call(partial(self._encoded, question, text))
+            left -= len(pair["input_ids"])
+            if pairs and left < 0:
+                break
+            pairs.append(pair)
+        by_length = sorted(range(len(pairs)), key=lambda n: len(pairs[n]["input_ids"]))
+        logits: dict[int, float] = {}
+        for start in range(0, len(pairs), BATCH_PAIRS):
+            numbers = by_length[start : start + BATCH_PAIRS]
+            batch = compute_thread.call(partial(self._logits, [pairs[n] for n in numbers]))
+            logits.update(zip(numbers, batch, strict=True))
+        return [logits[number] for number in range(len(pairs))]
+
+    def _encoded(self, question: str, text: str) -> Any:
+        """On the one compute thread too, since a tokenizer that truncates cannot be shared."""
+        asked = question[-QUESTION_CHARACTERS:]
+        return self._tokenizer(asked, text, truncation=True, max_length=PAIR_TOKENS)
+
+    def _logits(self, pairs: list[Any]) -> list[float]:
+        with torch.inference_mode():
+            logits = self._model(**self._tokenizer.pad(pairs, return_tensors="pt")).logits
+        return [float(logit) for logit in logits[:, 0]]
+
+
+_LOCK = threading.Lock()
+_ATTEMPTS: dict[Source, tuple[Attempt[Reranker], float]] = {}  # and until when to wait for each
+
+
+def prepare(source: Source) -> tuple[Attempt[Reranker], float]:
+    """Starts to fetch and load it, and returns at once. Nobody waits for a second try."""
+    with _LOCK:
+        now = time.monotonic()
+        if source not in _ATTEMPTS:
+            _ATTEMPTS[source] = Attempt(partial(_load, source)), now + DOWNLOAD_WAIT_SECONDS
+        attempt = _ATTEMPTS[source][0]
+        if attempt.future.done() and not attempt.result and now > attempt.ended_at + RETRY_SECONDS:
+            _ATTEMPTS[source] = Attempt(partial(_load, source)), now
+        return _ATTEMPTS[source]
+
+
+def reranker_of(source: Source) -> Reranker | None:
+    """None if it cannot be had now. Files that are on disk are always waited for."""
+    attempt, deadline = prepare(source)
+    futures.wait([attempt.future], max(0.0, deadline - time.monotonic()))
+    if attempt.progress == LOADING:
+        futures.wait([attempt.future])
+    return attempt.result
+
+
+def _load(source: Source, report: Any) -> Reranker:
+    try:
+        folder = source.folder or _fetched(source.repo)
+        report(LOADING)
+        if not folder.is_dir():
+            raise FileNotFoundError("the folder is missing")
+        return Reranker(folder)
+    except Exception as error:  # the Hub's client and transformers raise many kinds
+        problem = f"The reranker '{source.repo}' cannot be used ({brief(error)})."
+        log.warning("%s Search goes by keywords alone.", problem)
+        raise ModelError(problem) from None
+
+
+def _fetched(repo: str) -> Path:
+    """A whole copy in the Hub's cache serves without a word to the Hub."""
+    try:
+        folder = Path(snapshot_download(repo, allow_patterns=FILES, local_files_only=True))
+        if all((folder / name).exists() for name in ("model.safetensors", "tokenizer.json")):
+            return folder
+    except OSError:
+        pass
+    return Path(snapshot_download(repo, allow_patterns=FILES))

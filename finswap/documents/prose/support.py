@@ -1,0 +1,78 @@
+"""Whether the passages, and then the reply, speak of what was asked."""
+
+import re
+from collections.abc import Sequence
+
+from finswap.documents.check.quotes import Quote
+from finswap.documents.document import Passage
+from finswap.documents.prose.ranking import Ranking
+from finswap.documents.prose.reranker import Reranker
+from finswap.documents.search import FILLERS, Index, synonyms, terms
+
+WEAK_LOGIT = -5.5
+SENTENCES, SENTENCE_TOKENS = 8, 600  # that the reranker chooses among
+SHORTEST_SENTENCE = 20
+_WANTS_AMOUNT = re.compile(
+    r"""^\W*(?: how[ ](?:much|many|old)\b | what[ ](?:percent|percentage|share|proportion)\b
+    | what(?:'s|[ ]is|[ ]was)[ ](?:(?!of[ ]|for[ ]|on[ ]|in[ ])[\w'’&-]+[ ]){0,5}
+      (?:salary|pay|bonus|wage|age|price|rate|amount|number|headcount)
+      (?=\W*$|[ ](?:of|for|in)\b) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_AMOUNT = re.compile(
+    r"""\d | \b(?:no|none|nil|zero|all|half|third|quarter|dozen|hundred|thousand|[mb]illion|one|two
+    |three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty
+    |(?:six|seven|eigh|nine)ty|not)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def missing_words(question: str, texts: Sequence[str]) -> tuple[list[str], int]:
+    """The question's own words that the texts lack, even as synonyms, and how many it has."""
+    said = [*dict.fromkeys(re.findall(r"[^\W\d_][\w&]+", question))]
+    held = {stem for stems in terms(texts) for stem in synonyms(stems)}
+    own = [(w, stems) for w, stems in zip(said, terms(said), strict=True) if set(stems) - FILLERS]
+    return [word for word, stems in own if not held.issuperset(stems)], len(own)
+
+
+def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
+    """Why the match is too weak to answer from, if it is."""
+    texts = [f"{index.titles.get(p, '')} {p.text}" for p in ranking.passages]
+    missing, count = missing_words(question, texts)
+    is_weak = 2 * len(missing) >= count if ranking.logit is None else ranking.logit < WEAK_LOGIT
+    if not (is_weak and missing):
+        return None
+    return f"The nearest passages do not mention {' or '.join(f'“{w}”' for w in missing[:3])}."
+
+
+def evasion(question: str, answer: str, quotes: Sequence[str]) -> str | None:
+    """Why a finished reply does not answer the question, if that is plain from its words."""
+    if _WANTS_AMOUNT.search(question) and not _AMOUNT.search(answer):
+        return "The passages give no such figure."
+    return None
+
+
+def best_sentence(
+    question: str, passages: Sequence[Passage], reranker: Reranker | None
+) -> Quote | None:
+    """The sentence or table row of the passages that fits the question best, as a found quote."""
+    places = [
+        (passage.document, number)
+        for passage in passages
+        for number in (*passage.body, *passage.further)
+    ]
+    places = [*dict.fromkeys(places)]
+    texts = [document.pieces[number].text for document, number in places]
+    asked, *sentences = terms([question, *texts])
+    wanted = set(asked) - FILLERS or set(asked)
+    shared = [len(wanted & synonyms(stems)) for stems in sentences]
+    order = sorted(range(len(texts)), key=lambda n: (-shared[n], len(texts[n]) < SHORTEST_SENTENCE))
+    order = [n for n in order[:SENTENCES] if shared[n]]
+    if not order:
+        return None
+    best = order[0]
+    if reranker:
+        logits = reranker.scores(question, [texts[n] for n in order], SENTENCE_TOKENS)
+        best = order[logits.index(max(logits))]
+    (document, number), text = places[best], texts[best]
+    return Quote(text, (0, 0), document, document.pieces[number].page, ((number, (0, len(text))),))

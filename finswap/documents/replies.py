@@ -1,0 +1,80 @@
+"""Turns what a model wrote from passages into an answer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.core.request import Reply
+from finswap.documents.passages import Sent
+from finswap.documents.prompt import DECLINE
+from finswap.documents.prose.ranking import plainly
+from finswap.documents.prose.summary import coverage_of, label_of
+from finswap.documents.prose.support import best_sentence, evasion
+from finswap.documents.response import Answer
+
+_WHOLE_SENTENCES = re.compile(r"(?s).*[a-z)%][.!?](?=\s|$)")
+
+
+def answered(sent: Sent, replies: Sequence[Reply]) -> Answer:
+    """`replies` has one for each job, finished or not."""
+    reading = sent.reading
+    is_summary = reading.summary_of and sent.parts
+    reply = _joined(sent, replies) if is_summary else replies[0]
+    reply = replace(reply, notices=(*reading.notices, *reply.notices))
+    passages = tuple(passage for part in sent.parts for passage in part)
+    answer = Answer(reply, reading.turn.question, passages, turn=reading.turn)
+    if reading.summary_of and sent.parts:
+        # A part was not read if the lease ended before its first word.
+        read = [p for p, one in zip(sent.parts, replies, strict=True) if not _is_unread(one)]
+        coverage = coverage_of(read, reading.passages, reading.summary_of)
+        reply = replace(reply, notices=(coverage.text, *reply.notices))
+        return replace(answer, reply=reply, coverage=coverage)
+    return _checked(sent, answer) if reply.finish_reason else answer
+
+
+def _checked(sent: Sent, answer: Answer) -> Answer:
+    reading, reply = sent.reading, answer.reply
+    if reply.text.strip().startswith(DECLINE):
+        return replace(answer, declined="unsupported" if reading.may_decline else None)
+    question = plainly(reading.question, reading.index.documents)
+    found = [quote.text for quote in answer.quotes if quote.document]
+    is_whole = reply.finish_reason == "stop"
+    if reading.may_decline and is_whole and (why := evasion(question, answer.short, found)):
+        reply = replace(reply, text=f"{DECLINE} {why}")
+        return replace(answer, reply=reply, declined="unsupported")
+    if found:
+        return answer
+    return replace(answer, sentence=best_sentence(question, answer.passages, reading.reranker))
+
+
+def _is_unread(reply: Reply) -> bool:
+    return bool(reply.error or (reply.finish_reason and not reply.text.strip()))
+
+
+def _joined(sent: Sent, replies: Sequence[Reply]) -> Reply:
+    """One paragraph for each part, under one receipt."""
+    if len(replies) == 1:
+        return replace(replies[0], text=_tidied(replies[0]))
+    with_file = len({part[0].document for part in sent.parts}) > 1
+    written = [(part, _tidied(reply)) for part, reply in zip(sent.parts, replies, strict=True)]
+    paragraphs = [f"{label_of(part, with_file)}: {text}" for part, text in written if text]
+    reasons = [reply.finish_reason for reply in replies]
+    early = [reason for reason in reasons if reason != "stop"]
+    latest = max(replies, key=lambda reply: (reply.total_seconds, bool(reply.base)))
+    return replace(
+        latest,
+        text="\n\n".join(paragraphs),
+        finish_reason=None if None in reasons else next(iter(early), "stop"),
+        prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+        cached_tokens=sum(reply.cached_tokens for reply in replies),
+        completion_tokens=sum(reply.completion_tokens for reply in replies),
+        first_token_seconds=replies[0].first_token_seconds,
+        notices=tuple(dict.fromkeys(notice for reply in replies for notice in reply.notices)),
+        confidence=None,
+    )
+
+
+def _tidied(reply: Reply) -> str:
+    """One that was cut off ends with its last whole sentence."""
+    whole = reply.finish_reason in ("length", "deadline") and _WHOLE_SENTENCES.match(reply.text)
+    return (whole[0] if whole else reply.text).strip()
