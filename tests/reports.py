@@ -1,6 +1,7 @@
 """Made-up annual and quarterly reports, and a way to question them with no model."""
 
 from functools import cache
+from importlib.resources import files
 
 from finswap.documents.formulas.desk import Desk
 from finswap.documents.read.reading import read_document
@@ -97,6 +98,12 @@ def html(company="Tern Media Inc.", year=2025, sketch=ANNUAL):
 def report(company="Tern Media Inc.", year=2025, sketch=ANNUAL):
     name = f"{company.split()[0].lower()}-{year}.html"
     return read_document(name, html(company, year, sketch).encode())
+
+
+@cache
+def example():
+    data = files("finswap.documents").joinpath("example.pdf").read_bytes()
+    return read_document("example.pdf", data)
 
 
 def outcomes(*questions, of=None):

@@ -9,7 +9,7 @@ from finswap.documents.facts.fact import Period
 from finswap.documents.formulas.companies import Company, companies_of
 from finswap.documents.formulas.desk import Desk, Outcome
 from finswap.documents.formulas.formula import Term
-from finswap.documents.formulas.ledger import DeclinedError, Ledger
+from finswap.documents.formulas.ledger import DeclinedError, Ledger, first_given
 from finswap.documents.formulas.moves import Move, better_way
 from finswap.documents.formulas.periods import in_order, long_name, readings, short_name
 from finswap.documents.formulas.result import Result
@@ -131,7 +131,7 @@ def _own_periods(ledger: Ledger) -> list[Period]:
 def _headline(name: str, ledger: Ledger) -> Headline | None:
     measure, headline = Measure(Term(name), ledger), None
     with suppress(DeclinedError):
-        result = measure.first_of(_own_periods(ledger))
+        result = first_given(measure.at, _own_periods(ledger))
         headline = Headline(_TITLES[name], result)
         move = Move(measure.before(result), result)
         change = {1: f"+{move.size}", -1: f"-{move.size}", 0: "unchanged"}[move.way]

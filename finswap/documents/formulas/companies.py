@@ -82,3 +82,10 @@ def read_names(text: str, documents: Sequence[Document]) -> tuple[list[Document]
                 at += is_short_form and bool(re.match(r"\.(?! [A-Z]|$)", text[at:]))
                 break
     return by_file or [document for document in documents if document in named], kept + text[at:]
+
+
+def in_order_named(companies: Sequence[Company], text: str) -> list[Company]:
+    """So that "Is Tern's higher than Skua's?" is not turned around."""
+    documents = [document for company in companies for document in company.documents]
+    first = read_names(re.split(r"(?i)\b(?:than|above|below|exceed\w*|beat)\b", text)[0], documents)
+    return sorted(companies, key=lambda company: set(company.documents).isdisjoint(first[0]))

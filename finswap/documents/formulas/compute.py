@@ -111,7 +111,7 @@ def _applied(sign: str, left: Quantity, right: Quantity) -> Fraction:
     raise DeclinedError("unclear", text, left.sources + right.sources)
 
 
-def _quantity(term: Term, source: Source) -> Quantity:
+def quantity_of(term: Term, source: Source) -> Quantity:
     unit = source.fact.unit or ""
     name = f'"{source.label}"' if term.printed else term.name
     place = filter(None, (" ".join(term.narrowed), short_name(source.fact.period)))
@@ -202,20 +202,20 @@ class Computer:
     def _row(self, term: Term, scope: Scope) -> Quantity:
         period = scope.periods[-1]
         if term.printed:
-            return _quantity(term, self._ledger.find(term, period))
+            return quantity_of(term, self._ledger.find(term, period))
         try:
             source = self._ledger.find(term, period)
         except DeclinedError as declined:
             rival = declined.nearest[0] if declined.reason == "ambiguous" else None
             total = self._split(term, rival, period) if declined.reason != "period" else None
             return total or self._otherwise(term, scope, declined)
-        return self._split(term, source, period) or _quantity(term, source)
+        return self._split(term, source, period) or quantity_of(term, source)
 
     def _split(self, term: Term, found: Source | None, period: Period) -> Quantity | None:
         """The sum, if the statement gives the item in parts and prints no total."""
         rows = [] if term.narrowed else self._ledger.split_rows(ITEMS[term.name], found)
         sources = {row: self._ledger.find(row, period) for row in rows}
-        parts = [_quantity(row, replace(s, value=abs(s.value))) for row, s in sources.items()]
+        parts = [quantity_of(row, replace(s, value=abs(s.value))) for row, s in sources.items()]
         return _sum(parts) if parts else None
 
     def _otherwise(self, term: Term, scope: Scope, declined: DeclinedError) -> Quantity:
@@ -252,7 +252,7 @@ class Computer:
             case "change":
                 return combined("-", at(latest), at(periods[0]))
             case "growth":
-                return _growth(at(periods[0]), at(latest))
+                return growth_of(at(periods[0]), at(latest))
             case "cagr":
                 years = str(max(1, latest.year - periods[0].year))
                 root = combined("/", constant("1"), constant(years))
@@ -266,7 +266,7 @@ class Computer:
         return self.compute(argument, scope)
 
 
-def _growth(before: Quantity, after: Quantity) -> Quantity:
+def growth_of(before: Quantity, after: Quantity) -> Quantity:
     """A loss that narrows has grown, so the change is measured against its size."""
     if before.value < 0:
         formula, working = f"abs({before.formula})", f"abs({before.working})"

@@ -1,7 +1,7 @@
 """One question on one set of files, from its words to a figure, a refusal or the passages."""
 
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -11,10 +11,10 @@ from cachetools import LRUCache
 from engine.core.request import Reply
 from finswap.documents.document import Document
 from finswap.documents.formulas.book import Book
-from finswap.documents.formulas.companies import Company, companies_of, read_names
+from finswap.documents.formulas.companies import Company, companies_of, in_order_named, read_names
 from finswap.documents.formulas.finding import Finding
 from finswap.documents.formulas.follow_up import followed, leans
-from finswap.documents.formulas.formula import NONE, PROSE, Formula
+from finswap.documents.formulas.formula import NONE, PROSE, Expression, Formula, Term
 from finswap.documents.formulas.ledger import DeclinedError, Ledger
 from finswap.documents.formulas.mentions import Names
 from finswap.documents.formulas.periods import as_when
@@ -22,6 +22,10 @@ from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.result import Result
 from finswap.documents.formulas.standards import spelled_out
+from finswap.documents.formulas.trends.findings import found
+from finswap.documents.formulas.trends.following import inquired
+from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
+from finswap.documents.formulas.trends.reading import read_inquiry
 from finswap.documents.formulas.vetting import formula_of
 from finswap.documents.search import Index
 
@@ -38,6 +42,7 @@ class Turn:
     query: Query | None = None
     files: tuple[str, ...] = ()  # those that it was limited to
     is_unread: bool = False  # a script sent it as `previous`, without having asked it here
+    inquiry: Inquiry | None = None  # if it asked for a trend, a comparison or a ranking
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,9 @@ class Desk:
         self, text: str, previous: Turn | None, write: Write | None, always_write: bool
     ) -> Generator[Reply, None, Outcome]:
         outcome = self._read(text, ())
-        if not (previous and leans(outcome.question)):
+        inquiry = outcome.turn.inquiry
+        is_leaning = not inquiry.measures if inquiry else leans(outcome.question)
+        if not (previous and is_leaning):
             return (yield from self._fresh(outcome, write, always_write))
         receipt = None
         if previous.is_unread:
@@ -97,6 +104,9 @@ class Desk:
             return (yield from self._fresh(again, write, always_write))
         outcome = self._read(text, previous.files)
         outcome = replace(outcome, turn=replace(outcome.turn, question=joined), receipt=receipt)
+        if inquiry := inquired(previous.query, previous.inquiry, outcome.question, inquiry):
+            return self._found(outcome, inquiry, previous.query.formula.definitions)
+        outcome = replace(outcome, turn=replace(outcome.turn, inquiry=None))
         return self._answered(outcome, followed(previous.query, outcome.question))
 
     def _read(self, text: str, earlier_files: Sequence[str]) -> Outcome:
@@ -108,14 +118,19 @@ class Desk:
         books = [self._books[document] for document in documents if document in self._books]
         labels = {label: term for book in books for label, term in book.labels.items()}
         parts = {name for book in books for name in book.part_names}
-        question = read_question(bare, Names(labels, parts))
-        return Outcome(Turn(text, files=tuple(d.name for d in named)), question, documents)
+        names = Names(labels, parts)
+        turn = Turn(text, files=tuple(d.name for d in named), inquiry=read_inquiry(bare, names))
+        return Outcome(turn, read_question(bare, names), documents)
 
     def _fresh(
         self, outcome: Outcome, write: Write | None, always_write: bool
     ) -> Generator[Reply, None, Outcome]:
         question = outcome.question
         has_tables = any(document in self._books for document in outcome.documents)
+        inquiry = outcome.turn.inquiry
+        if has_tables and inquiry and inquiry.measures and self._has_rivals(outcome, inquiry):
+            return self._found(outcome, inquiry, {})
+        outcome = replace(outcome, turn=replace(outcome.turn, inquiry=None))
         if not (has_tables and (question.terms or question.seeks_figure)) or question.wants_prose:
             return outcome
         if question.is_plain and not always_write:
@@ -150,12 +165,32 @@ class Desk:
             query = replace(query, times=replace(query.times, whens=whens))
         return replace(outcome, turn=replace(outcome.turn, query=query), results=results)
 
-    def _companies(self, outcome: Outcome) -> list[Company]:
+    def _has_rivals(self, outcome: Outcome, inquiry: Inquiry) -> bool:
+        """Of one company, "What is the maximum borrowing?" is no ranking."""
+        is_unspoken = inquiry.among == "measure" and inquiry.may_be_of_companies
+        return not is_unspoken or len(companies_of(outcome.documents)) > 1
+
+    def _found(
+        self, outcome: Outcome, inquiry: Inquiry, definitions: Mapping[Term, Expression]
+    ) -> Outcome:
+        query = Query(Formula(inquiry.measures, definitions), inquiry.span.times, inquiry.orders)
+        outcome = replace(outcome, turn=replace(outcome.turn, query=query, inquiry=inquiry))
+        try:
+            companies = self._companies(outcome, inquiry.may_be_of_companies)
+            ledgers = [*map(self.ledger, in_order_named(companies, outcome.turn.question))]
+            results, finding = found(inquiry, ledgers, definitions)
+        except DeclinedError as declined:
+            if declined.reason == "item" and inquiry.among in (*KINDS_OF_PART, "row"):
+                return replace(outcome, turn=Turn(outcome.turn.question, files=outcome.turn.files))
+            return replace(outcome, declined=declined)
+        return replace(outcome, results=results, finding=finding)
+
+    def _companies(self, outcome: Outcome, takes_all: bool = False) -> list[Company]:
         companies = companies_of([d for d in outcome.documents if d in self._books])
         if not companies:
             files = ", ".join(document.name for document in outcome.documents)
             raise DeclinedError("item", f"No table of figures was found in {files}.")
-        if len(companies) > 1 and not outcome.turn.files:
+        if len(companies) > 1 and not (outcome.turn.files or takes_all):
             *others, last = [company.name for company in companies]
             text = f"Which company do you mean: {', '.join(others)} or {last}?"
             raise DeclinedError("company", text)

@@ -10,3 +10,4 @@ class Finding:
 
     kind: Literal["trend", "comparison", "ranking"]
     text: str  # such as "Yes. The quick ratio rose from 0.67 in fiscal 2022 to 0.69 in 2023."
+    labels: tuple[str, ...] = ()  # for each result: its period, or what it is of

@@ -51,18 +51,23 @@ def leans(question: Question) -> bool:
         )
     if question.unknown or question.narrowing:
         return bool(_LEADS.match(outline))
-    has_function = any(cue.search(outline) for cue in _FUNCTIONS.values())
     has_edit = question.times.whens or question.orders != Orders() or FIRM in outline
-    return has_function or bool(has_edit and _FILLERS.issuperset(re.findall("[a-z]+", outline)))
+    is_an_edit = has_edit and _FILLERS.issuperset(re.findall("[a-z]+", outline))
+    return names_a_function(question) or bool(is_an_edit)
 
 
 def followed(last: Query, question: Question) -> Query:
     orders = {key: value for key, value in asdict(question.orders).items() if value is not None}
     formula = _formula(last.formula, question)
     keeps_shape = _shape(formula.asked[0]) == _shape(last.formula.asked[0])
-    is_share = _shape(_inner(formula.asked[0])) == _shape(last.formula.asked[0]) == "/"
+    is_share = _shape(without_span(formula.asked[0])) == _shape(last.formula.asked[0]) == "/"
     kept = last.orders if keeps_shape or is_share else Orders()
     return Query(formula, _times(last.times, question), replace(kept, **orders))
+
+
+def names_a_function(question: Question) -> bool:
+    """As "How much did it grow?" does."""
+    return any(cue.search(question.outline) for cue in _FUNCTIONS.values())
 
 
 def _shape(expression: Expression) -> str:
@@ -81,7 +86,9 @@ def _formula(last: Formula, question: Question) -> Formula:
         term = replace(term, narrowed=term.narrowed + question.unknown)
         if _SHARE_OF.search(outline):
             part = (
-                asked.left if isinstance(asked, Operation) and asked.sign == "/" else _inner(asked)
+                asked.left
+                if isinstance(asked, Operation) and asked.sign == "/"
+                else without_span(asked)
             )
             return replace(last, asked=(Operation("/", part, term),))
         if _LESS.search(outline) or _PLUS.search(outline):
@@ -97,7 +104,7 @@ def _formula(last: Formula, question: Question) -> Formula:
     if function is None and "X" in outline and re.search(r"\b(?:vs|versus|against)\b", outline):
         function = "change"
     if function:
-        asked = Call(function, _inner(asked))
+        asked = Call(function, without_span(asked))
     return replace(last, asked=(asked,)) if asked != last.asked[0] or question.terms else last
 
 
@@ -110,7 +117,7 @@ def _swaps(asked: Expression, term: Term) -> bool:
     return not (isinstance(asked, Operation) and asked.right == term)
 
 
-def _inner(expression: Expression) -> Expression:
+def without_span(expression: Expression) -> Expression:
     spans_time = isinstance(expression, Call) and expression.function not in ("margin", "per_share")
     return expression.argument if isinstance(expression, Call) and spans_time else expression
 

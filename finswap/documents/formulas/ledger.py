@@ -1,11 +1,11 @@
 """One company's filings together: the one figure for a term and a period, or why there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 from finswap.documents.document import Document
 from finswap.documents.facts.fact import Fact, Period
@@ -17,6 +17,8 @@ from finswap.documents.formulas.standards import ITEMS, Item, title_of
 from finswap.documents.formulas.words import words_of
 
 Reason = Literal["period", "item", "narrowed", "company", "ambiguous", "unclear"]
+Choice = TypeVar("Choice")
+Given = TypeVar("Given")
 NEAREST_ROWS, LISTED_PERIODS = 3, 8
 ROWS_AFTER_TAX = 3  # within which a statement shows income after tax
 
@@ -40,6 +42,17 @@ class DeclinedError(Exception):
         super().__init__(text)
         rows = {(s.document, s.fact.table.number, s.fact.row): s for s in nearest}
         self.reason, self.nearest = reason, list(rows.values())[:NEAREST_ROWS]
+
+
+def first_given(give: Callable[[Choice], Given], choices: Iterable[Choice]) -> Given:
+    """For the first choice that is not declined. Raises the first one's `DeclinedError`."""
+    refusals = []
+    for choice in choices:
+        try:
+            return give(choice)
+        except DeclinedError as declined:
+            refusals.append(declined)
+    raise refusals[0]
 
 
 class Ledger:

@@ -36,7 +36,7 @@ def run_for_each(query: Query, ledgers: Sequence[Ledger]) -> list[Result]:
 def _run(query: Query, ledger: Ledger) -> list[Result]:
     """One result, or one for each term or period in a list. Raises `DeclinedError`."""
     answers, refusals = [], []
-    for periods in _choices_of_periods(query, ledger):
+    for periods in choices_of_periods(query.times, ledger):
         try:
             answers.append(_results(query, ledger, periods))
         except DeclinedError as declined:
@@ -51,9 +51,9 @@ def _run(query: Query, ledger: Ledger) -> list[Result]:
     return answers[0]
 
 
-def _choices_of_periods(query: Query, ledger: Ledger) -> list[list[Period]]:
+def choices_of_periods(times: Times, ledger: Ledger) -> list[list[Period]]:
     """Each way to read the periods named. Earlier ones are as long as the latest, if they can."""
-    *earlier, latest = [readings(when, ledger.own, ledger.periods) for when in query.times.all]
+    *earlier, latest = [readings(when, ledger.own, ledger.periods) for when in times.all]
     choices = []
     for last in latest:
         alike = [min(meant, key=lambda period: period.months != last.months) for meant in earlier]
@@ -84,18 +84,18 @@ def _results(query: Query, ledger: Ledger, named: list[Period]) -> list[Result]:
     results = []
     for expression in query.formula.asked:
         if query.orders.form == "amount" and not query.formula.definitions:
-            expression = _as_amount(expression)
+            expression = as_amount(expression)
         periods = _spread(named, query.times, expression)
         spans: Sequence[list[Period]] = [periods]
         if isinstance(expression, Call) and expression.function == "each":
             expression, spans = expression.argument, [[period] for period in reversed(periods)]
         for span in spans:
             scope = Scope(span, query.formula.definitions)
-            results.append(_result(expression, scope, query.orders, ledger))
+            results.append(computed(expression, scope, query.orders, ledger))
     return results
 
 
-def _as_amount(expression: Expression) -> Expression:
+def as_amount(expression: Expression) -> Expression:
     """In millions, "gross margin" is gross profit."""
     if not isinstance(expression, Term) or expression.printed:
         return expression
@@ -104,7 +104,7 @@ def _as_amount(expression: Expression) -> Expression:
     return replace(expression, name=amount or expression.name)
 
 
-def _result(expression: Expression, scope: Scope, orders: Orders, ledger: Ledger) -> Result:
+def computed(expression: Expression, scope: Scope, orders: Orders, ledger: Ledger) -> Result:
     """A change is a percentage or an amount as the question orders, whichever the model wrote."""
     computer, aside = Computer(ledger), None
     if isinstance(expression, Call) and expression.function in ("change", "growth"):

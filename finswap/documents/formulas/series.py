@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from finswap.documents.document import Document
 from finswap.documents.facts.fact import Period
-from finswap.documents.formulas.compute import Computer, Scope
+from finswap.documents.formulas.compute import Scope
 from finswap.documents.formulas.formula import Expression, Term
-from finswap.documents.formulas.ledger import DeclinedError, Ledger
+from finswap.documents.formulas.ledger import DeclinedError, Ledger, first_given
 from finswap.documents.formulas.orders import Orders
-from finswap.documents.formulas.periods import in_order, moved_back, short_name
-from finswap.documents.formulas.result import Result, result_of
+from finswap.documents.formulas.periods import in_order, moved_back
+from finswap.documents.formulas.query import computed
+from finswap.documents.formulas.result import Result
 from finswap.documents.formulas.standards import is_balance
 
 RESTATED = Fraction(1, 100)  # two filings that differ by more are not on one basis
@@ -22,26 +24,17 @@ class Measure:
     ledger: Ledger
     orders: Orders = field(default_factory=Orders)
     definitions: Mapping[Term, Expression] = field(default_factory=dict)
+    closing: bool = False  # closing balances stand in for the means of two
 
-    def at(self, period: Period) -> Result:
-        """From the latest filing that has it. Raises `DeclinedError`."""
+    def at(self, *periods: Period) -> Result:
+        """From the latest filing that has it. Growth takes two periods. Raises `DeclinedError`."""
         for ledger in self._filings():
             try:
-                return self._from(ledger, period)
+                return self._from(ledger, *periods)
             except DeclinedError as declined:
                 if declined.reason in ("ambiguous", "unclear"):
                     raise
-        return self._from(self.ledger, period)  # an opening balance may be in another filing
-
-    def first_of(self, periods: Sequence[Period]) -> Result:
-        """For the first of the periods that has it. Raises the first one's `DeclinedError`."""
-        refusals = []
-        for period in periods:
-            try:
-                return self.at(period)
-            except DeclinedError as declined:
-                refusals.append(declined)
-        raise refusals[0]
+        return self._from(self.ledger, *periods)  # an opening balance may be in another filing
 
     def before(self, latest: Result) -> Result:
         """A year earlier. An interim balance is set against the last year's end, as printed."""
@@ -49,7 +42,7 @@ class Measure:
         periods = [moved_back(period, 12)]
         if is_balance(self.expression) and period.quarter in (1, 2, 3):
             periods.insert(0, Period(period.year - 1, 4, 12))
-        earlier = self.first_of(periods)
+        earlier = first_given(self.at, periods)
         self.check_basis(earlier, latest)
         return earlier
 
@@ -72,21 +65,30 @@ class Measure:
         if earlier.unit != later.unit:
             text = f"The figures for {earlier.when} and {later.when} are in different units."
             raise DeclinedError("ambiguous", text, sources)
-        old, new = ({source.document for source in one.sources} for one in (earlier, later))
+        only_earlier = _files(earlier) - _files(later)
         for ledger in self._filings():
-            document, period = ledger.books[0].document, later.periods[-1]
-            if document not in old - new:
+            if only_earlier.isdisjoint(book.document for book in ledger.books):
                 continue
-            try:
-                first_reported = self._from(ledger, period)
-            except DeclinedError:
-                continue
-            if abs(first_reported.value - later.value) > RESTATED * abs(later.value):
+            period = earlier.periods[-1]
+            shared = self._reported_twice(ledger, period._replace(year=ledger.own.year, end=None))
+            if shared and abs(shared[0].value - shared[1].value) > RESTATED * abs(shared[1].value):
+                first, again = shared
                 text = (
-                    f"{document.name} gives {first_reported.text} for {short_name(period)}, and a "
-                    f"later filing {later.text}, so their figures cannot be compared."
+                    f"{ledger.books[0].document.name} gives {first.text} for {first.when}, and a "
+                    f"later filing {again.text}, so their figures cannot be compared."
                 )
-                raise DeclinedError("ambiguous", text, [*first_reported.sources, *later.sources])
+                raise DeclinedError("ambiguous", text, [*first.sources, *again.sources])
+            if not shared and "share" in (later.unit or ""):
+                text = "The filings share no period, so a stock split may lie between them."
+                raise DeclinedError("ambiguous", text, sources)
+
+    def _reported_twice(self, filing: Ledger, period: Period) -> tuple[Result, Result] | None:
+        """As that filing gives it, and as a later one does."""
+        try:
+            first, latest = self._from(filing, period), self.at(period)
+        except DeclinedError:
+            return None
+        return (first, latest) if _files(first) != _files(latest) else None
 
     def _filings(self) -> Iterator[Ledger]:
         """Each alone, the latest first. Those of one period go together, and so must agree."""
@@ -95,10 +97,13 @@ class Measure:
             books = [ledger.books[0] for ledger in alone if in_order(ledger.own)[:2] == end]
             yield Ledger(self.ledger.company, books)
 
-    def _from(self, ledger: Ledger, period: Period) -> Result:
-        scope = Scope([period], self.definitions)
-        quantity = Computer(ledger).compute(self.expression, scope)
-        return result_of(self.expression, quantity, scope, self.orders, ledger)
+    def _from(self, ledger: Ledger, *periods: Period) -> Result:
+        scope = Scope(periods, self.definitions, closing=self.closing)
+        return computed(self.expression, scope, self.orders, ledger)
+
+
+def _files(result: Result) -> set[Document]:
+    return {source.document for source in result.sources}
 
 
 def years_to(last: Period, count: int) -> list[Period]:

@@ -191,6 +191,11 @@ def by_time(when: When) -> tuple[int, bool]:
     return 12 * (when.year or 9999) + month - when.back_months, bool(when.months)
 
 
+def named_whens(text: str) -> tuple[When, ...]:
+    """As they are written, before each takes what it lacks from the others."""
+    return tuple(when for when, _, _ in _found(text))
+
+
 def read_times(text: str) -> tuple[Times, str]:
     """The periods, and the text with `LATEST` or `EARLIER` in the place of each."""
     found = _found(text)

@@ -43,12 +43,12 @@ def prompt_of(question: Question) -> str:
     return f"{question.sketch} [{', '.join(dict.fromkeys(map(name_of, question.terms)))}]"
 
 
-def write(service: Service, model: str, asked: Options, question: Question) -> Generator[Reply]:
+def options_for(service: Service, model: str, asked: Options, question: Question) -> Options:
     """Greedy, whatever the options `asked`. A base must not stand in for a missing adapter."""
     prompt = service.catalog.find(model).prompt
     is_trained = prompt.format == "raw" or (prompt.system and not prompt.history)
     ways_out = [NONE] if question.orders_a_figure else [PROSE, NONE]
-    options = Options(
+    return Options(
         max_new_tokens=MAX_TOKENS,
         temperature=0.0,
         seed=asked.seed,
@@ -56,5 +56,9 @@ def write(service: Service, model: str, asked: Options, question: Question) -> G
         require_adapter=True,
         grammar=grammar(meanings(question), question.numbers, question.topic, ways_out),
     )
+
+
+def write(service: Service, model: str, asked: Options, question: Question) -> Generator[Reply]:
+    options = options_for(service, model, asked, question)
     with closing(service.stream(prompt_of(question), model, options)) as replies:
         yield from replies

@@ -94,8 +94,7 @@ def test_a_refusal_shows_the_nearest_rows():
         "What was internet expense?",
         "What were dividends paid, not per share?",
         "How much cash did Tern generate?",
-        "What was capex for the past three years?",
-        "Is the company's debt high?",
+        "What was total capex for the past three years?",
     ],
 )
 def test_a_question_that_says_more_is_not_taken_for_a_lookup(question):

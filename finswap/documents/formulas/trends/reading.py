@@ -1,0 +1,177 @@
+"""Reads a question as a trend, a comparison or a ranking, if every word of it is understood."""
+
+import re
+from dataclasses import replace
+
+from finswap.documents.formulas.companies import FIRM
+from finswap.documents.formulas.formula import Term
+from finswap.documents.formulas.mentions import Names
+from finswap.documents.formulas.orders import read_orders
+from finswap.documents.formulas.question import read_question
+from finswap.documents.formulas.trends.asides import changes_nothing, sentences_of
+from finswap.documents.formulas.trends.cues import (
+    CUES,
+    DATA,
+    LEVELS,
+    MARK,
+    SUPERLATIVES,
+    take,
+    take_limit,
+)
+from finswap.documents.formulas.trends.forms import has_a_known_form
+from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
+from finswap.documents.formulas.trends.spans import Span, read_span
+from finswap.documents.formulas.trends.subjects import (
+    Subject,
+    names_activities,
+    read_activities,
+    read_subject,
+)
+from finswap.documents.formulas.words import compile_pattern
+
+MAX_SENTENCES, MAX_MEASURES = 12, 6
+_PACES = {"more": "faster", "less": "slower", "faster": "faster", "slower": "slower"}  # of growth
+_WHOLES = {item: [compile_pattern(pattern)] for pattern, item in DATA["wholes"].items()}
+_YES_OR_NO = re.compile(
+    r"""(?:^|[,;:.?!–—-][ ]?) \W* (?:(?:and|so|but|ok|now)[ ])?
+    (?:is|are|was|were|does|did|do|has|have|had)[ ](?!you\b)
+    | \bwhether\b | \b(?:me|know|check|see|confirm|wonder|wondering|out)[ ]if\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HOW_MUCH = re.compile(
+    r"(?i)(?:\b(?:and|by),? )*\b(?:how (?:much|many \w+)|by what (?:amount|percent\w*))\b"
+)
+_IDLE = re.compile(  # "yes or no", "on a percentage basis"
+    r"""\byes(?:[ ]or[ ]|/)no\b | \bor[ ]not\b | \bthan[ ](?:before|previously)\b
+    | \b(?:percent(?:age)?|absolute|dollar)(?=[ ](?:basis|terms)|\W*$|\))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TOLERANCE = re.compile(r"(?i)\((?=[^()]*\d)[^()]*\b(?:not?|within|less|under)\b[^()]*\)")
+_OUTFLOW = re.compile(r"(?i)\b(?:use[ds]?|spen[dt]|consum\w+|outflows?|burn\w*|los[et]|drain\w*)\b")
+_DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|used|outflows?|burn\w*)\b")
+_BY_PART = re.compile(r"(?i)\b(?:by|per|each|across) (?:\w+ )?(?:segm|reg|geog|prod|countr|divis)")
+_OF_TIME = re.compile(r"(?i)\b(?:when|years|\w+st year|peak year)\b|\d{4},? or (?:FY ?)?\d{4}")
+
+
+def read_inquiry(text: str, names: Names) -> Inquiry | None:
+    """`text` has `FIRM` in the place of the companies that it names."""
+    sentences = sentences_of(text)
+    if len(sentences) > MAX_SENTENCES:
+        return None
+    inquiry = _read(" ".join(sentences), names) or _read_one_of(sentences, names)
+    orders = read_orders(take_limit(text)[1])[0]  # a limit's "%" or "million" is no order
+    return inquiry and replace(inquiry, orders=orders)
+
+
+def _read_one_of(sentences: list[str], names: Names) -> Inquiry | None:
+    for number, sentence in enumerate(sentences if len(sentences) > 1 else ()):
+        if (inquiry := _read(sentence, names)) and inquiry.measures:
+            asked = read_question(sentence, names)
+            others = sentences[:number] + sentences[number + 1 :]
+            if all(changes_nothing(other, asked, names) for other in others):
+                wants_size = inquiry.is_yes_or_no and any(map(_HOW_MUCH.search, sentences))
+                return replace(inquiry, wants_size=wants_size)
+    return None
+
+
+def _read(sentence: str, names: Names) -> Inquiry | None:
+    asks = _YES_OR_NO.search(sentence)
+    asks_what = re.search(r"(?i)\b(?:how|what|which|who|whose|when)\b", sentence)
+    is_yes_or_no = bool(asks and not (asks_what and asks_what.start() < asks.start()))
+    limit, text = take_limit(sentence)
+    if tolerance := _TOLERANCE.search(sentence):  # "(moving no more than 2% a year)"
+        limit, text = take_limit(tolerance[0])[0], sentence.replace(tolerance[0], "")
+        limit = limit and limit._replace(side="within")
+    text, sizes = _HOW_MUCH.subn("", text) if is_yes_or_no else (text, 0)
+    said, text = take(CUES, _IDLE.sub("", text), MARK)
+    cues, among = set(said), _among(said, sentence, is_yes_or_no)
+    if among == "activity" and _OUTFLOW.search(text):
+        cues, text = cues | {"outflow"}, _OUTFLOW.sub("", text)
+    among, subject = _subject(text, names, cues, among)
+    if not subject or len(subject.measures) > MAX_MEASURES:
+        return None
+    span = read_span(text, subject.question, cues)
+    if is_yes_or_no and subject.is_group and not (cues or limit):  # "Is it capital-intensive?"
+        cues.add("opinion")
+    if is_yes_or_no or "compare" in cues:
+        among = among or _rivals(subject, cues, span)
+    inquiry = Inquiry(
+        subject.measures,
+        frozenset(cues),
+        span,
+        among=among,
+        limit=limit,
+        is_group=subject.is_group,
+        is_yes_or_no=is_yes_or_no,
+        wants_size=bool(sizes),
+        names_deficit=bool(_DEFICIT.search(text)),
+    )
+    inquiry = _as_meant(inquiry, subject.question.outline)
+    return inquiry if has_a_known_form(inquiry, sentence, subject.question.outline) else None
+
+
+def _among(said: list[str], sentence: str, is_yes_or_no: bool) -> str | None:
+    """What competes, if it asks which comes first."""
+    cues = set(said)
+    kind = next((cue for cue in said if cue in (*KINDS_OF_PART, "year", "quarter")), None)
+    if is_yes_or_no:
+        return kind if kind in KINDS_OF_PART and cues & SUPERLATIVES else None
+    choosing = (
+        LEVELS | {"better", "worse", "faster", "slower"} | ({"up", "down"} if kind else set())
+    )
+    chooses = re.search(r"(?i)\b(?:which|who|whose)\b", sentence) and cues & choosing
+    if not (cues & (SUPERLATIVES | {"rank"}) or chooses or (kind and _BY_PART.search(sentence))):
+        return None
+    if "activity" in cues or (names_activities(sentence) and re.search("(?i)cash|activ", sentence)):
+        return "activity"
+    if kind or "company" in cues or len(re.findall(rf"\b{FIRM}\b", sentence)) > 1:
+        return kind or "company"
+    return "year" if _OF_TIME.search(sentence) else "measure"
+
+
+def _subject(
+    text: str, names: Names, cues: set[str], among: str | None
+) -> tuple[str | None, Subject | None]:
+    """And what competes, which the subject may settle."""
+    if among == "activity":
+        return "measure", read_activities(text, names)
+    wholes, rest = take(_WHOLES, text) if among == "measure" else ([], text)
+    subject = read_subject(rest, names, None) if len(wholes) == 1 else None
+    if subject and not subject.measures:
+        return "row", subject._replace(measures=(Term(wholes[0]),))
+    default = Term("revenue") if among not in (None, "measure") else None
+    if cues & {"profit", "loss"}:
+        by_kind = dict.fromkeys(KINDS_OF_PART, "operating_income") | {"company": "net_margin"}
+        default = Term(by_kind.get(among or "", "net_income"))
+    return among, read_subject(text, names, default)
+
+
+def _rivals(subject: Subject, cues: set[str], span: Span) -> str | None:
+    """Whether it sets one measure or company against another, and not against an earlier time."""
+    outline = subject.question.outline
+    is_against = cues & {"exceeds", "covers", "below", "compare", "faster"} or " than" in outline
+    if not is_against or (span.is_run and "compare" in cues):
+        return None
+    if span.has_baseline and "since" not in outline:
+        return None
+    if len(subject.measures) > 1 and not subject.is_group:
+        return "measure"
+    return "company" if outline.count(FIRM) > 1 else None
+
+
+def _as_meant(inquiry: Inquiry, outline: str) -> Inquiry:
+    if inquiry.among == "measure" and f"{MARK} by " in outline and inquiry.is_yes_or_no:
+        return replace(inquiry, measures=inquiry.measures[::-1])  # "Is A covered by B?"
+    cues = inquiry.cues
+    if (
+        "up" in cues
+        and cues & {*_PACES}
+        and not inquiry.among
+        and ("than" in outline or not cues & LEVELS)
+    ):
+        return replace(inquiry, cues=frozenset(_PACES.get(cue, cue) for cue in cues - {"up"}))
+    first = next(iter(inquiry.measures), None)
+    if inquiry.among in KINDS_OF_PART and inquiry.is_yes_or_no and isinstance(first, Term):
+        measures = (replace(first, narrowed=()), *inquiry.measures[1:])
+        return replace(inquiry, measures=measures, claimed=first.narrowed)
+    return inquiry

@@ -1,0 +1,157 @@
+"""What a trend or a ranking is to measure: the rest of its question, once the cues are out."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from finswap.documents.formulas.formula import Call, Expression, Operation, Term
+from finswap.documents.formulas.mentions import Names, tokens_of
+from finswap.documents.formulas.question import Question, read_question
+from finswap.documents.formulas.standards import ITEMS, is_balance
+from finswap.documents.formulas.trends.cues import DATA, take
+from finswap.documents.formulas.trends.spans import COUNTED
+from finswap.documents.formulas.words import PARTS, PLAIN, compile_pattern, words_of
+
+PART_WORDS = 5
+HARMLESS = PLAIN | set(words_of(DATA["harmless"]))
+_SPENDING = set(words_of(DATA["spending"]))
+_GROUPS = {pattern: [compile_pattern(pattern)] for pattern in DATA["groups"]}
+_FLOWS = {"spend", "spent", "pay", "paid", "generate", "generated", "earn", "earned", "take"}
+_SHARE = re.compile(  # "A as a share of A", "the A to A ratio"
+    r"""A[ ](?:spending[ ]|expenses?[ ])?
+    (?: as[ ]an?[ ](?:share|percent|percentage|proportion|%)[ ]of | as[ ]%[ ]of | divided[ ]by | / )
+    [ ](?:its[ ]|total[ ])?A | A[ -]to[ -]A[ ]ratio | ratio[ ]of[ ]A[ ]to[ ]A""",
+    re.VERBOSE,
+)
+_NAMING = re.compile(
+    r"\b(?:business|data) A|\b(?:in|at|for) business\b"
+)  # a segment may be so called
+_MARGIN = re.compile(r"A margins?\b")
+_ACTIVITIES = {
+    "operating_cash_flow": re.compile(r"(?i)\boperati(?:ng|ons?)\b"),
+    "investing_cash_flow": re.compile(r"(?i)\binvest(?:ing|ments?)\b"),
+    "financing_cash_flow": re.compile(r"(?i)\bfinancing\b"),
+}
+_OF_ACTIVITIES = re.compile(
+    r"(?i)\b(?:net|cash|flows?|activit\w+|inflows?|source|provided|raised|types?|sections?)\b"
+)
+
+
+class Subject(NamedTuple):
+    measures: tuple[Expression, ...]
+    question: Question  # what was left, for its periods and its outline
+    is_group: bool = False  # such as "margins", of which a company may lack some
+
+
+def read_subject(text: str, names: Names, default: Term | None) -> Subject | None:
+    """None if any word might make it mean something else."""
+    parts, rest = _take_parts(text, names)
+    question = read_question(rest if len(parts) > 1 else text, names)
+    groups: list[str] = []
+    if not question.terms or _unread(question, question.outline):
+        groups, ungrouped = take(_GROUPS, rest if len(parts) > 1 else text)
+        question = read_question(ungrouped, names) if groups else question
+    measures, outline = _measures(question)
+    is_group = bool(groups) and not measures
+    if is_group:
+        named = (name for group in groups for name in DATA["groups"][group])
+        measures = [Term(name, narrowed=question.narrowing) for name in dict.fromkeys(named)]
+    elif groups and not all(map(_is_a_metric, measures)):
+        return None
+    elif len(parts) == 1 and (not measures or _is_only_a_part(question)):
+        question = read_question(rest, names)
+        measures, outline = (
+            [replace(default or Term("revenue"), narrowed=parts[0])],
+            question.outline,
+        )
+    elif not measures and (default or parts):
+        measures = [replace(default or Term("revenue"), narrowed=question.narrowing)]
+    if _unread(question, outline) or (question.narrowing and not measures):
+        return None
+    if len(parts) > 1:
+        if not isinstance(whole := measures[0], Term) or (len(measures) > 1 and not is_group):
+            return None
+        return Subject(tuple(replace(whole, narrowed=part) for part in parts), question)
+    return Subject(tuple(measures), question, is_group)
+
+
+def read_activities(text: str, names: Names) -> Subject | None:
+    """Of "operating, investing and financing", or of all three if it names none."""
+    named = [name for name, said in _ACTIVITIES.items() if said.search(text)] or [*_ACTIVITIES]
+    for said in (*_ACTIVITIES.values(), _OF_ACTIVITIES):
+        text = said.sub("", text)
+    question = read_question(text, names)
+    if (
+        len(named) < 2
+        or question.terms
+        or question.narrowing
+        or _unread(question, question.outline)
+    ):
+        return None
+    return Subject(tuple(map(Term, named)), question)
+
+
+def names_activities(text: str) -> bool:
+    return sum(bool(said.search(text)) for said in _ACTIVITIES.values()) > 1
+
+
+def _is_a_metric(measure: Expression) -> bool:
+    """Such as the quick ratio in "liquidity, going by the quick ratio"."""
+    return isinstance(measure, Term) and measure.name not in ITEMS and not measure.printed
+
+
+def _is_only_a_part(question: Question) -> bool:
+    return question.names_part and len(question.terms) == 1 and question.terms[0].printed
+
+
+def _take_parts(text: str, names: Names) -> tuple[list[tuple[str, ...]], str]:
+    """The segments, regions and products that it names, and the text without them."""
+    tokens, parts, rest, at, first = tokens_of(text), [], "", 0, 0
+    while first < len(tokens):
+        runs = (tokens[first : first + length] for length in range(PART_WORDS, 0, -1))
+        run = next((run for run in runs if _is_a_part([t.word for t in run], names)), [])
+        if run:
+            parts.append(tuple(token.written for token in run if token.word != "and"))
+            rest, at = rest + text[at : run[0].start], run[-1].end
+        first += len(run) or 1
+    return parts, rest + text[at:]
+
+
+def _is_a_part(words: list[str], names: Names) -> bool:
+    is_trimmed = "and" not in (words[0], words[-1])
+    return is_trimmed and tuple(word for word in words if word != "and") in names.parts
+
+
+def _measures(question: Question) -> tuple[list[Expression], str]:
+    """And the outline without the words that joined them."""
+    terms, outline = question.terms, question.outline
+    if len(terms) == 2 and _SHARE.search(outline):
+        is_margin = terms[1] in (Term("revenue"), Term("net_sales"))
+        share = Call("margin", terms[0]) if is_margin else Operation("/", *terms)
+        return [share], _SHARE.sub("A", outline)
+    is_earned = len(terms) == 1 and terms[0].name.endswith(("income", "cash_flow"))
+    if is_earned and _MARGIN.search(outline):
+        return [Call("margin", terms[0])], _MARGIN.sub("A", outline)
+    if re.search(r"(?i)\b(?:its|the|their|'s) dividend\b", question.sketch):  # is that on a share
+        paid, declared = Term("dividends_paid"), Term("dividends_per_share")
+        return [declared if term == paid else term for term in terms], outline
+    return [*terms], outline
+
+
+def _unread(question: Question, outline: str) -> set[str]:
+    tokens = tokens_of(_NAMING.sub("named", COUNTED.sub("", outline)))
+    words = {token.word for token in tokens if token.word[0].isalnum()}
+    narrowing = [*question.narrowing, *(word for term in question.terms for word in term.narrowed)]
+    allowed = HARMLESS | set(words_of(" ".join(narrowing)))
+    if narrowing:
+        allowed |= PARTS
+    if any(map(_is_cost, question.terms)):
+        allowed |= _SPENDING
+    if any(is_balance(term) for term in question.terms) and len(question.terms) == 1:
+        allowed -= _FLOWS  # no balance says what was paid
+    return words - allowed
+
+
+def _is_cost(term: Term) -> bool:
+    item = None if term.printed else ITEMS.get(term.name)
+    return bool(item and item.sign == "positive" and item.statement != "balance")
