@@ -28,6 +28,9 @@ class Margins:
         often = 2 if len(pages) < 4 else max(3, len(pages) / 10)
         repeated = (line for edge in edges for line in edge if counts[_key(line)] >= often)
         self._running = {id(line) for line in repeated if not _is_of_a_table(line)}
+        numbered = [(line, key) for edge in edges for line in edge if (key := _numbered_key(line))]
+        in_step = Counter(key for _, key in numbered)
+        self._running |= {id(line) for line, key in numbered if in_step[key] >= max(often, 3)}
 
     def holds(self, line: Line) -> bool:
         return id(line) in self._running
@@ -39,6 +42,13 @@ def _is_of_a_table(line: Line) -> bool:
 
 def _key(line: Line) -> tuple[str, int]:
     return _PAGE_NUMBER.sub("", line.text), round(line.bottom / 30)
+
+
+def _numbered_key(line: Line) -> tuple[object, int] | None:
+    """A foot's last word may look like a figure. It is a page's number if it keeps in step."""
+    last = line.words[-1].text
+    is_numbered = len(line.figures) < 2 and last.isdecimal() and len(last) < 4
+    return (_key(line), int(last) - line.page.number) if is_numbered else None
 
 
 def trim(pages: Sequence[list[Line]]) -> list[Line]:

@@ -40,7 +40,7 @@ def find_tables(lines: list[Line], margins: Margins) -> list[Table]:
             between = [] if head else [line for line in above if not margins.holds(line)]
             tables[-1].body += between + table.body
         elif head or sum(bool(line.figures) for line in body) > 1:
-            table.above = _nearest(table) or _shared_title(tables, table)
+            table.above = _nearest(table, margins) or _shared_title(tables, table)
             tables.append(table)
         else:
             continue
@@ -110,10 +110,11 @@ def _relabel(body: list[Line]) -> None:
             del line.figures[0]
 
 
-def _nearest(table: Table) -> list[Line]:
+def _nearest(table: Table, margins: Margins) -> list[Line]:
     """The lines above. Those overleaf count only if the page break may have cut the title off."""
     page = (table.head or table.body)[0].page
-    above = table.above[-ABOVE_LINES:]
+    above = [line for line in table.above if line.page is page or not margins.holds(line)]
+    above = above[-ABOVE_LINES:]
     here = [line for line in above if line.page is page]
     return here if len(here) > 3 or any(map(is_title, here)) else above
 

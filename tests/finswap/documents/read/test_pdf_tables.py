@@ -291,6 +291,16 @@ def test_a_footer_is_no_row():
     assert only_table(sheet) == INCOME
 
 
+def test_a_running_foot_with_its_page_number_is_no_title_of_the_table_overleaf():
+    sheet = Sheet()
+    for page, title in enumerate(["Costs", "Sales", "Staff", "Loans"], 1):
+        sheet.row(f"{title} by region").rows("|2025|2024", "North|310|290", "South|120|140")
+        sheet.y = 40
+        sheet.row("Tern Media accounts", "", str(page)).turn_page()
+    grids = pdf_content("a.pdf", sheet.data()).grids
+    assert [grid.above for grid in grids[1:3]] == [["Sales by region"], ["Staff by region"]]
+
+
 def test_prose_makes_no_table_and_keeps_its_text():
     lines = ["Revenue rose by 4% to $412.6 million in 2025, from 371", "in 2024. Staff grew by 12"]
     assert not Sheet().rows(*lines).read().grids
