@@ -1,7 +1,8 @@
 # Every model on offer. docs/catalog.md describes each key.
 version: 1
 default: [qwen2.5-1.5b, smol-360m/analyst]  # the first that this machine can serve
-formulas: smol-360m/formula  # writes the formula for a question on documents
+formulas: smol-360m/formula  # writes the formula for a question on documents, or a sum in chat
+reranker: cross-encoder/ms-marco-MiniLM-L6-v2  # ranks a document's passages, on the CPU
 system: You are a careful financial assistant.
 presets:
   Concise: You are a careful financial assistant. Answer in at most three sentences.

@@ -12,7 +12,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from engine.catalog import Entry
 from engine.core.errors import RequestError
 from engine.core.inputs import Message, Options
-from engine.core.request import Event, Prompt, Reply, Run
+from engine.core.request import Event, Prompt, Reply, Revise, Run
 
 M = TypeVar("M", bound="Model")
 
@@ -27,6 +27,7 @@ class Job(Generic[M]):
     seed: int
     contrast: bool = False  # also score the reply under the bare base
     notices: tuple[str, ...] = ()
+    revise: Revise | None = None  # see `service/chain.py`
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ class Catalog:
                 self.entries[entry.id] = entry
         self.defaults = keys.default or tuple(keys.bases)
         self.formulas = keys.formulas  # the id of the entry that writes formulas, if any
+        self.reranker = Source(keys.reranker, root) if keys.reranker else None  # ranks passages
 
     def find(self, model: object) -> Entry:
         """The only way from a visitor's words to weights, so no visitor can name a repo or path."""

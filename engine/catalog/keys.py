@@ -105,6 +105,7 @@ class CatalogKeys(_Keys):
     version: int = Field(1, ge=1, le=1)
     default: Texts = ()
     formulas: Text | None = None
+    reranker: Text | None = None
     system: str | None = None
     presets: dict[str, str] = {}
     bases: dict[Id, BaseKeys] = Field(min_length=1)

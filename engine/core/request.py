@@ -30,6 +30,10 @@ class Prompt:
     sent: dict[str, Any] = field(default_factory=dict)  # to a server, in place of `tokens`
 
 
+# Makes a row's prompt from the text and the last event of the row before it. It must be picklable.
+Revise = Callable[[str, "Event"], Prompt]
+
+
 @dataclass(frozen=True)
 class Row:
     base: StagedBase
@@ -38,6 +42,7 @@ class Row:
     options: Options
     seed: int
     contrast: bool = False  # also score the reply under the bare base
+    revise: Revise | None = None  # the row then waits, and `prompt` only sizes the lease
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Prompter:
     def __init__(
         self, entry: Entry, base: StagedBase, adapter: StagedAdapter | None, context: int | None
     ) -> None:
+        self._made_from = entry, base, adapter, context
         self.total_tokens = min(entry.max_total_tokens, context or entry.max_total_tokens)
         self._format, self._tokenizer = entry.prompt, load_tokenizer(base)
         self._raw = entry.prompt.format == "raw"
@@ -47,6 +48,10 @@ class Prompter:
             raise ModelError(f"The template of '{entry.id}' fails ({brief(error)}).") from None
         label_tokens = max(map(len, self._labels.values()), default=0)
         self._budget = Budget(entry.prompt, self.total_tokens, label_tokens, self._token_starts)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A forked worker has the tokenizer already, and it is megabytes when pickled."""
+        return Prompter, self._made_from
 
     def render(self, messages: Sequence[Message], options: Options) -> Prompt:
         encode = lru_cache(1)(partial(self._encode, tools=options.tools))

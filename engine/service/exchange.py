@@ -43,6 +43,7 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
             written[event.row] += event.text
             if event.finish_reason or event.refusal:
                 unfinished.discard(event.row)
+                _revise_next(jobs, event, written[event.row])
             if event.failure or not unfinished:
                 last = last or event  # held back until the lock and the lease have been released
             else:
@@ -54,6 +55,13 @@ def exchange(library: Library, run: Run, by_number: Jobs, batched: bool) -> Gene
         raise last.failure.copy()
     if last:
         yield numbers[last.row], _reply(jobs[last.row], receipts[last.row], written[last.row], last)
+
+
+def _revise_next(jobs: list[Job[Any]], last: Event, text: str) -> None:
+    """As the worker does, so that the receipt tells of the prompt that was really read."""
+    following = last.row + 1
+    if following < len(jobs) and (revise := jobs[following].revise):
+        jobs[following] = replace(jobs[following], prompt=revise(text, last))
 
 
 def refused(model: Model, why: str) -> Reply:

@@ -72,18 +72,20 @@ class Leases:
         """
         request = replace(request, lease_seconds=self.seconds(request.rows, request.batched))
         leave_queue, last = queue_exit(), Event(activity="Waiting for a GPU")
+        is_queued = True
         try:
             with closing(merged([self._gpu_function(request)])) as events:
                 for event in events:
                     if event:
                         if event.finish_reason and len(request.rows) == 1:
                             self._learn(request.rows[0], event)
-                        last = event
+                        last, is_queued = event, False
                         yield event
                     elif not (last.finish_reason or last.failure):
                         yield replace(last, text="")
         except GeneratorExit:
-            leave_queue()
+            if is_queued:  # this also ends the caller's Gradio event, which may have more to say
+                leave_queue()
             raise
         except Exception as error:
             yield Event(last.row, failure=self._failure(error, request.rows[last.row], last))

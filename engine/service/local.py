@@ -45,11 +45,12 @@ class LocalModel(Model):
         return self.prompter.render(messages, options)
 
     def run(self, jobs: Sequence[Job[Self]], batched: bool, gpu_function: Run) -> Generator[Event]:
-        rows = [
-            Row(job.model.base, job.model.adapter, job.prompt, job.options, job.seed, job.contrast)
-            for job in jobs
-        ]
-        return gpu_function(Request(tuple(rows), batched=batched))
+        return gpu_function(Request(tuple(map(_row, jobs)), batched=batched))
+
+
+def _row(job: Job[LocalModel]) -> Row:
+    base, adapter = job.model.base, job.model.adapter
+    return Row(base, adapter, job.prompt, job.options, job.seed, job.contrast, job.revise)
 
 
 @dataclass

@@ -159,6 +159,8 @@ class Worker:
             ready = replace(event, precision=precision, load_seconds=clock.seconds() - before)
             if request.batched:
                 yield from self._batch(rows, ready, clock)
+            elif any(row.revise for _, row in rows):
+                yield from self._chained(rows, ready, clock)
             else:
                 replies = [self._row(row, replace(ready, row=n), clock) for n, row in rows]
                 yield from _by_turns(replies)
@@ -171,6 +173,17 @@ class Worker:
                 bare = partial(self._loaded[row.base].start, None, row.prompt, static=False)
                 events = with_shifts(events, row, bare, clock)
             yield from events
+
+    def _chained(self, rows: Rows, event: Event, clock: Clock) -> Iterator[Event]:
+        """One row after another, so that a prompt can depend on the reply before it."""
+        text, last = "", event
+        for index, row in rows:
+            ready = replace(row, prompt=row.revise(text, last)) if row.revise else row
+            text = ""
+            with closing(self._row(ready, replace(event, row=index), clock)) as events:
+                for last in events:
+                    text += last.text
+                    yield last
 
     def _batch(self, rows: Rows, event: Event, clock: Clock) -> Iterator[Event]:
         shared = shared_tokens([row for _, row in rows])

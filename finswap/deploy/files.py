@@ -9,7 +9,7 @@ from engine.catalog.sources import ADAPTER_WEIGHTS, BASE_WEIGHTS, Source, list_f
 from engine.core.errors import SettingsError
 from finswap.places import HOME, PACKAGES
 
-_CODE = ("*.py", "*.css", "*.js", "*.yaml", "glossary.txt", "example.md")
+_CODE = ("*.py", "*.css", "*.js", "*.yaml", "glossary.txt", "example.md", "example.pdf")
 _TOKEN = re.compile(rb"\bhf_[A-Za-z0-9]{30,}")
 
 
@@ -27,6 +27,7 @@ def app_files(catalog: Catalog, catalog_file: Path) -> dict[str, Path]:
             files |= _model_files(entry.base, BASE_WEIGHTS)
             files |= _model_files(entry.nf4_base, BASE_WEIGHTS)
             files |= _model_files(entry.adapter, ADAPTER_WEIGHTS)
+    files |= _model_files(catalog.reranker, BASE_WEIGHTS)
     for name, file in files.items():
         if file.stat().st_size < 2_000_000 and _TOKEN.search(file.read_bytes()):
             raise SettingsError(f"'{name}' holds a Hugging Face token. Make it a secret instead.")

@@ -9,6 +9,7 @@ from engine.core.inputs import Options, checked_text, latest_that_fit
 from engine.service import Service
 from engine.service.compare import compare as run_comparison
 from finswap.pacing import paced
+from finswap.sums.chat import stream
 from finswap.web.events import GENERATING, Json, as_options, refusals
 
 History = list[dict[str, str]]
@@ -25,6 +26,7 @@ def add_endpoints(service: Service) -> None:
         top_p: float = DEFAULTS.top_p,
         max_new_tokens: int = DEFAULTS.max_new_tokens,
         seed: int | None = None,
+        calculate: bool | None = None,
     ) -> Iterator[tuple[str, History]]:
         """Stream the reply's text, and remember the conversation until `client.reset_session()`.
 
@@ -36,6 +38,7 @@ def add_endpoints(service: Service) -> None:
             top_p: Sample only among the likeliest tokens that add up to this probability.
             max_new_tokens: The longest reply, in tokens.
             seed: Repeats a sampled reply.
+            calculate: If the message asks for a sum, compute it and show the working.
         Returns:
             The text so far. Notices arrive in the job's log; /generate gives the whole receipt.
         """
@@ -43,7 +46,8 @@ def add_endpoints(service: Service) -> None:
             asked = [*history, {"role": "user", "content": checked_text(message, "The message")}]
             asked = latest_that_fit(asked)
             options = as_options(system, temperature, top_p, max_new_tokens, seed)
-            with closing(paced(service.stream(asked, model, options))) as replies:
+            options["calculate"] = False if calculate is None else calculate
+            with closing(paced(stream(service, asked, model, options))) as replies:
                 for reply in replies:
                     answered = [*asked, {"role": "assistant", "content": reply.text}]
                     yield reply.text, answered if reply.text else history
@@ -58,11 +62,11 @@ def add_endpoints(service: Service) -> None:
         Args:
             messages: A string, or a list of {role, content} that ends with a user's message.
             model: An id from /models. Left out, the default model answers.
-            options: Any of max_new_tokens (512), temperature (0.7), top_p (0.9), top_k (50), repetition_penalty (1.0), seed, stop, system, tools, require_adapter (false), grammar (in Lark syntax; the reply must follow it).
+            options: Any of max_new_tokens (512), temperature (0.7), top_p (0.9), top_k (50), repetition_penalty (1.0), seed, stop, system, tools, require_adapter (false), grammar (in Lark syntax; the reply must follow it), calculate (false; computes a sum that the message asks for, and adds calculations and formula_writer to the reply).
         Returns:
             The text so far, with finish_reason, the base, adapter and precision that ran, token counts, times and notices.
         """  # noqa: E501 - Gradio reads one line for each argument
-        with refusals(), closing(paced(service.stream(messages, model, options))) as replies:
+        with refusals(), closing(paced(stream(service, messages, model, options))) as replies:
             yield from (reply.to_dict() for reply in replies)
 
     def compare(
@@ -108,6 +112,7 @@ def add_endpoints(service: Service) -> None:
             gr.Number(DEFAULTS.top_p, label="Top-p"),
             gr.Number(DEFAULTS.max_new_tokens, label="Reply length"),
             gr.Number(None, label="Seed"),
+            gr.Checkbox(False, label="Calculate"),
         ]
         outputs = [gr.Textbox(label="Reply"), history]
         # Preprocessing would turn a wrong type into text.

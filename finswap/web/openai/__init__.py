@@ -14,6 +14,7 @@ from engine.core.errors import FinSwapError
 from engine.core.request import Reply
 from engine.service import Service
 from engine.service.service import UNUSABLE
+from finswap.sums.chat import calculating
 from finswap.web.openai.call import Call
 from finswap.web.openai.completion import Completion
 from finswap.web.openai.parameters import Parameters, read_parameters
@@ -40,7 +41,8 @@ def routes(service: Service, max_calls: int = MAX_CALLS) -> list[BaseRoute]:
             entry = await _ready(service, asked.model)
             if len(calls) >= max_calls:
                 raise Refusal(429, "The queue is full. Try again in a moment.", "queue_full")
-            call = Call(service.stream(asked.messages, entry.id, asked.options), request, calls)
+            stream = calculating if asked.calculate else Service.stream
+            call = Call(stream(service, asked.messages, entry.id, asked.options), request, calls)
             return await _respond(call.replies(), asked)
         except FinSwapError as error:
             return as_refusal(error).response()

@@ -6,7 +6,8 @@ from typing import Any
 
 from starlette.requests import Request
 
-from engine.core.inputs import Options, parse_messages, parse_options
+from engine.core.inputs import Options, parse_messages
+from finswap.sums.chat import split_calculate
 from finswap.web.openai.refusals import Refusal
 
 MAX_BODY_BYTES = 8_000_000
@@ -35,6 +36,7 @@ class Parameters:
     options: Options
     stream: bool
     usage_chunk: bool
+    calculate: bool = False
 
 
 async def read_parameters(request: Request) -> Parameters:
@@ -51,7 +53,7 @@ async def read_parameters(request: Request) -> Parameters:
     # An OpenAI client shows no notice, so here a pending adapter is refused unless it opts out.
     options: dict[str, Any] = {"require_adapter": True}
     for name, value in given.items():
-        if (option := _RENAMED.get(name, name)) in Options.model_fields:
+        if (option := _RENAMED.get(name, name)) in (*Options.model_fields, "calculate"):
             options[option] = value
         elif name not in _NO_EFFECT and value not in _ONLY.get(name, ()):
             only = " or ".join(map(json.dumps, _ONLY.get(name, ())))
@@ -66,4 +68,5 @@ async def read_parameters(request: Request) -> Parameters:
     parse_messages(messages)  # so that a bad request does not start a download
     usage_chunk = given.get("stream_options", {}).get("include_usage", False)
     stream = given.get("stream", False)
-    return Parameters(model, messages, parse_options(options), stream, usage_chunk)
+    calculate, chosen = split_calculate(options)
+    return Parameters(model, messages, chosen, stream, usage_chunk, calculate)

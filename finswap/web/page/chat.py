@@ -52,13 +52,19 @@ class ChatTab:
                 with gr.Column(elem_id="picker"):
                     self.picker = ModelPicker(service, blocks)
                 with gr.Column(elem_id="tools"):
+                    self._calculate = gr.Checkbox(
+                        True,
+                        label="Calculate sums",
+                        info="FinSwap computes the figure and shows its working.",
+                        interactive=True,
+                    )
                     self._settings = add_settings(service.catalog.presets)
                     self._add_saved_chats()
             with gr.Column(scale=3, min_width=290, elem_id="main"):
                 self._add_chat()
         # What `chat.js` sets off events with, and gets the server's updates from.
         self._port = gr.HTML(html_template="", js_on_load=PORT, visible="hidden")
-        keep(blocks, "chat", [self._box, *self._settings])
+        keep(blocks, "chat", [self._box, self._calculate, *self._settings])
         self._wire_controls(blocks)
         self._wire_server()
 
@@ -105,8 +111,10 @@ class ChatTab:
         self._saved.input(None, self._saved, js="(id) => finswapChat.openSaved(id)")
         drawn = [chat, box, self._new, self._saved]
         self._port.draw(None, None, drawn, js="() => finswapChat.controls()")
-        submit = "(model, ...settings) => finswapChat.submit(model, settings)"
-        self._port.read_settings(None, [model, *self._settings], js=submit)
+        submit = (
+            "(model, calculate, ...settings) => finswapChat.submit({model, calculate, settings})"
+        )
+        self._port.read_settings(None, [model, self._calculate, *self._settings], js=submit)
         model.change(self._examples, model, chat, **QUIET)
 
     def _wire_server(self) -> None:

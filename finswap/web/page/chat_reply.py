@@ -15,6 +15,7 @@ from engine.core.errors import FinSwapError
 from engine.core.inputs import parse_messages
 from engine.service import Service
 from finswap.pacing import paced
+from finswap.sums.chat import stream
 from finswap.web.events import Json
 from finswap.web.page.conversation import Conversation, Turn
 from finswap.web.page.phase import Phase
@@ -29,6 +30,7 @@ class Question:
     settings: list[object]  # the values of `add_settings`
     text: str | None = None  # None asks the last message again
     replaces: int | None = None  # the turn that was edited
+    calculate: bool = True
 
 
 def transcript(stored: object) -> Json:
@@ -50,6 +52,7 @@ class ChatReply:
     def __init__(self, service: Service, entry: Entry | None, question: Question) -> None:
         self._service, self._question = service, question
         self._options = checked_options(*question.settings)
+        self._options["calculate"] = question.calculate
         if entry and entry.prompt.single_turn:
             self._options["system"] = None  # a style meant for chat would undo a task's prompt
         chat = Conversation.read(question.conversation)
@@ -67,7 +70,7 @@ class ChatReply:
 
     def write(self) -> Generator[Json]:
         """Updates, from the start of the reply. Pass what this raises to `failed`."""
-        replies = self._service.stream(self._prompt, self._question.model, self._options)
+        replies = stream(self._service, self._prompt, self._question.model, self._options)
         with closing(paced(replies)) as steps:
             for reply in steps:
                 self._turn = turn_of(self._service.catalog, reply)

@@ -20,6 +20,8 @@ def turn_of(catalog: Catalog, reply: Reply) -> Turn:
     if entry := catalog.entries.get(reply.model or ""):
         pending = entry.adapter and reply.base and not reply.adapter
         title = f"{entry.base_title} · {PENDING}" if pending else entry.title
+    if writer := catalog.entries.get((receipt.get("formula_writer") or {}).get("model", "")):
+        receipt["formula_writer"]["title"] = writer.title
     return Turn(role="assistant", text=receipt.pop("text"), title=title, receipt=receipt)
 
 
@@ -63,4 +65,6 @@ def _receipt_line(receipt: dict[str, Any]) -> str:
     facts.append(f"{(tokens - 1) / seconds:.1f} tokens/s" if seconds > 0 else f"{total:.2f} s")
     if receipt.get("seed") is not None and not receipt.get("scores"):
         facts.append(f"seed {receipt['seed']}")
+    if receipt.get("calculations") and (writer := receipt.get("formula_writer")):
+        facts.append(f"formula by {writer.get('title')}, computed by FinSwap")
     return " · ".join(filter(None, [*facts, ENDINGS.get(receipt.get("finish_reason", ""))]))

@@ -80,9 +80,9 @@ window.finswapChat = (() => {
     draw();
   }
 
-  function submit(model, settings) {
+  function submit(choices) {
     if (!state.pending) return;
-    const question = { ...state.pending.question, conversation: state.chat, model, settings };
+    const question = { ...state.pending.question, conversation: state.chat, ...choices };
     const request = { ticket: state.ticket, question };
     port.then((events) => events.ask(request));
   }

@@ -35,7 +35,8 @@ window.keptValues = (() => {
   document.addEventListener("input", ({ target }) => {
     const field = target.closest(".kept");
     const isNumber = ["number", "range"].includes(target.type);
-    if (field) set(field.id, isNumber ? target.valueAsNumber : target.value);
+    const value = target.type === "checkbox" ? target.checked : target.value;
+    if (field) set(field.id, isNumber ? target.valueAsNumber : value);
   });
 
   return { get, set, restore, changed };

@@ -1,0 +1,1 @@
+"""Sums in chat: a model writes the formula, and FinSwap computes it. May import `documents`."""

@@ -1,0 +1,173 @@
+"""From a message and a formula to a value. The oracles are month-by-month loops and floats."""
+
+import random
+import re
+
+import pytest
+
+from finswap.sums.arithmetic import SumError
+from finswap.sums.follow_up import last_sketch
+from finswap.sums.message import sketch_of
+from finswap.sums.results import sums_of
+
+LOAN = "The payment on $300,000 at 6% over 30 years?"
+
+
+def one(message, formula):
+    (result,) = sums_of(formula, sketch_of(message))
+    return result
+
+
+def values(sketch):
+    return [float(number.value) for number in sketch.numbers.values()]
+
+
+@pytest.mark.parametrize(
+    ("message", "text", "numbers"),
+    [
+        (LOAN, "the payment on $A at B% over C years?", [300_000, 0.06, 30]),
+        ("20 grand at five and a half percent", "A at B%", [20_000, 0.055]),
+        ("two hundred and fifty thousand dollars, 30-year", "$A, B-year", [250_000, 30]),
+        ("half a million or twenty-five thousand", "A or B", [500_000, 25_000]),
+        ("two million five hundred thousand", "A", [2_500_000]),
+        ("€250.000 at 3,5%", "$A at B%", [250_000, 0.035]),
+        ("Rs 2,00,000 or 5 lakh or USD 1.2m", "$A or B or $C", [200_000, 500_000, 1_200_000]),
+        ("$3M in 2019, $5M in FY2024", "$A in X, $B in fy Y", [3e6, 2019, 5e6, 2024]),
+        ("2000 at 25bps", "A at B%", [2000, 0.0025]),
+        ("Which one for my 401(k): $401k?", "which one for my 401(k): $A?", [401_000]),
+        ("flows -1000, ($500), +300", "flows -A, ($B), +C", [1000, 500, 300]),
+        ("12x5 + 3", "A x B + C", [12, 5, 3]),
+    ],
+)
+def test_numbers_leave_the_message_as_letters(message, text, numbers):
+    sketch = sketch_of(message)
+    assert (sketch.text, values(sketch)) == (text, numbers)
+
+
+@pytest.mark.parametrize("message", ["What is a bond?", "1, " * 21, "5% of 20. " + "x" * 1000])
+def test_a_message_with_no_numbers_or_too_many_has_no_sketch(message):
+    assert sketch_of(message) is None
+
+
+@pytest.mark.parametrize(
+    ("message", "formula", "stated"),
+    [
+        (LOAN, "payment(A, B / 12, C * 12)", "Payment each month: $1,798.65"),
+        (LOAN, "interest(A, B / 12, C * 12)", "Total interest: $347,514.57"),
+        ("$2,160 at 0% for 24", "payment(A, B / 12, C)", "Payment each month: $90"),
+        ("£1,000 at 5% for 10", "fv(A, B, C)", "Future value: £1,628.89"),
+        ("CHF 1000 at 5% for 10", "pv(A, B, C)", "Present value: CHF 613.91"),
+        ("100 in 2019, 200 in 2024", "cagr(A, B, Y - X)", "Compound annual growth: 14.87%"),
+        ("from -$20 to $10", "growth(-A, B)", "Change: 150%"),
+        ("$45 of $360", "percent(A / B)", "Result: 12.5%"),
+        ("$45 over $360", "A / B", "Result: 0.125"),
+        ("15% of $82", "B * A", "Result: $12.30"),
+        ("12% monthly", "effective(A, 12)", "Effective annual rate: 12.68%"),
+        ("double at 6%", "periods(1, 2, A)", "Number of periods: 11.9"),
+        ("$100 $60 $60 at 10%", "npv(D, -A, B, C)", "Net present value: $4.13"),
+        ("100, 60 for 2 at 10%", "npv(D, -A, repeat(B, C))", "Net present value: 4.132"),
+        ("100, 121 in 2", "irr(-A, repeat(0, C - 1), B)", "Internal rate of return: 10%"),
+        ("100, 110 in 1", "irr(-A, repeat(0, C - 1), B)", "Internal rate of return: 10%"),
+        ("100, 50 for 2", "irr(-A, repeat(B, C))", "Internal rate of return: 0%"),
+        ("$10 and €20", "A + B", "Result: 30"),
+    ],
+)
+def test_a_result_is_named_and_has_its_unit(message, formula, stated):
+    result = one(message, formula)
+    assert f"{result.title}: {result.text}" == stated
+
+
+def test_the_working_shows_how_the_rate_and_the_term_were_taken():
+    working = one(LOAN, "payment(A, B / 12, C * 12)").working
+    assert working == "300,000 * (6% / 12) / (1 - (1 + 6% / 12)^-(30 * 12))"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_loans_and_savings_agree_with_a_ledger_kept_month_by_month(seed):
+    chance = random.Random(seed)
+    amount, percent = chance.randint(1000, 10**6), chance.choice([0, 0.5, 4.25, 19])
+    months = chance.randint(2, 400)
+    paid, rate = chance.randint(1, months - 1), percent / 1200
+
+    def value(formula):
+        return float(one(f"${amount} at {percent}%, {months} and {paid}", formula).value)
+
+    payment, owed, saved = value("payment(A, B / 12, C)"), [amount], 0
+    for _ in range(months):
+        owed.append(owed[-1] * (1 + rate) - payment)
+        saved = saved * (1 + rate) + amount
+    assert owed[-1] == pytest.approx(0, abs=1e-4)
+    assert value("balance(A, B / 12, C, D)") == pytest.approx(owed[paid])
+    assert value("savings(A, B / 12, C)") == pytest.approx(saved)
+    assert value("annuity(A, B / 12, C)") == pytest.approx(saved / (1 + rate) ** months)
+    assert value("deposit(A, B / 12, C)") == pytest.approx(amount * amount / saved)
+    assert value("payoff(A, B / 12, payment(A, B / 12, C))") == pytest.approx(months)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_equal_flows_are_worth_what_they_are_one_by_one_and_nothing_at_the_irr(seed):
+    chance = random.Random(seed)
+    outlay, level, last = (chance.randint(100, 900) for _ in range(3))
+    message = f"${outlay}, ${level} for {(years := chance.randint(1, 30))}, ${last} at 7%"
+
+    def worth(rate):
+        flows = [-outlay, *[level] * years, last]
+        return sum(flow / (1 + rate) ** year for year, flow in enumerate(flows))
+
+    assert float(one(message, "npv(E, -A, repeat(B, C), D)").value) == pytest.approx(worth(0.07))
+    rate = float(one(message, "irr(-A, repeat(B, C), D)").value) / 100
+    assert worth(rate) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_working_computes_to_the_value(seed):
+    chance = random.Random(seed)
+
+    def formula(depth):
+        if depth == 0:
+            return chance.choice(["A", "B", "-C", "B ^ 2", "(-A) ^ 2", "-A ^ 2", "2 ^ -B"])
+        return f"({formula(depth - 1)} {chance.choice('+-*/')} {formula(chance.randrange(depth))})"
+
+    try:
+        result = one("3.5, 7% and 1,100", formula(3))
+    except SumError as error:
+        assert "zero" in str(error)  # noqa: PT017
+        return
+    python = re.sub(r"(\d+)%", r"(\1/100)", result.working).replace(",", "").replace("^", "**")
+    assert eval(python) == pytest.approx(float(result.value))
+
+
+@pytest.mark.parametrize(
+    ("message", "formula", "reason"),
+    [
+        ("5 and 0", "A / B", "divides by zero"),
+        ("999 and 999999999", "A ^ B", "no value"),
+        ("99 and 99", "A ^ B", "too large"),
+        ("-5 to 9 in 3", "cagr(-A, B, C)", "no value"),
+        (LOAN, "payment(B, A, C)", "amount is a percentage"),
+        (LOAN, "payment(A, C, B)", "rate is not a percentage"),
+        (LOAN, "fv(C, B, A)", "not a length of time"),
+        ("$5,000 at 24%, paying $90", "payoff(A, B / 12, C)", "does not cover the interest"),
+        ("100, 230, 132", "irr(-A, B, -C)", "more than one"),
+        ("100, 230", "irr(A, B)", "no rate"),
+        ("1 and 2", "__import__('os')", "not in the language"),
+        ("1 and 2", "A +", "not finished"),
+    ],
+)
+def test_a_sum_with_no_sound_value_says_why(message, formula, reason):
+    with pytest.raises(SumError, match=reason):
+        one(message, formula)
+
+
+def test_a_follow_up_changes_the_number_of_its_own_kind():
+    sketch = last_sketch([LOAN, "And over 15 years?", "what about 5.5%", "ok, 250k"])
+    assert (sketch.text, values(sketch)) == (sketch_of(LOAN).text, [250_000, 0.055, 15])
+    assert sketch.numbers["A"].mark == "$"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [["What if I pay $200 extra?"], ["And 60 months?"], ["Thanks", "And at 5%?"], ["5 + 3"]],
+)
+def test_any_other_message_stands_alone(later):
+    assert last_sketch([LOAN, *later]) == sketch_of(later[-1])
