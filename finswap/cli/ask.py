@@ -95,7 +95,8 @@ def _figures(answer: "Answer") -> Iterator[str]:
     if answer.declined:
         yield f"No figure given. {reply.text}\n"
         for passage in answer.passages:
-            yield f"Nearest rows ({passage.document.name}, page {passage.page}):"
+            kind = "text" if len(passage.document.pieces) > 1 else "rows"
+            yield f"Nearest {kind} ({passage.document.name}, page {passage.page}):"
             yield f"{indent(passage.text, '  ')}\n"
     yield from reply.notices  # which say so if no model ran
     if reply.model:

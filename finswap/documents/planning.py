@@ -18,7 +18,7 @@ from finswap.documents.prose.asked import Asked
 from finswap.documents.prose.ranking import PASSAGES, plainly, rank
 from finswap.documents.prose.reranker import reranker_of
 from finswap.documents.prose.statement_rows import statement_rows
-from finswap.documents.prose.support import weakness
+from finswap.documents.prose.support import FAIR_LOGIT, best_sentence, weakness
 from finswap.documents.response import Answer
 
 NO_MODEL = "No model ran."
@@ -44,8 +44,10 @@ def plan(
     sources = [source for result in outcome.results for source in result.sources]
     is_within = all(scope.has_page(source.document, source.fact.page) for source in sources)
     asks_back = outcome.declined and outcome.declined.reason == "company"
-    if (outcome.results and is_within) or (outcome.declined and (asks_back or not scope)):
+    if (outcome.results and is_within) or asks_back:
         return from_tables(asked, outcome)
+    if outcome.declined and not scope:
+        return _with_nearest_text(service, asked, outcome)
     return _reading(service, asked, outcome, [*filter(scope.holds, stating)], named)
 
 
@@ -65,6 +67,22 @@ def from_tables(asked: Asked, outcome: Outcome) -> Answer:
     reply = replace(receipt, text=text, finish_reason="stop", activity=None)
     rows = as_passages(sources)
     return Answer(reply, asked.own, rows, results, reason, outcome.turn, outcome.finding)
+
+
+def _with_nearest_text(service: Service, asked: Asked, outcome: Outcome) -> Answer:
+    """The refusal stands, but the reader is shown any text that is plainly on the subject."""
+    answer, source = from_tables(asked, outcome), service.catalog.reranker
+    reranker = reranker_of(source) if source and answer.declined != "period" else None
+    if not reranker:
+        return answer
+    question = plainly(asked.searched, asked.index.documents)
+    count = max(1, PASSAGES - len(answer.passages))
+    ranking = rank(asked.index, question, outcome.documents, asked.scope, reranker, count=count)
+    if ranking.logit is None or ranking.logit < FAIR_LOGIT:
+        return answer
+    found = ranking.passages[:count]
+    sentence = best_sentence(question, found, reranker)
+    return replace(answer, passages=(*answer.passages, *found), sentence=sentence)
 
 
 def _named(asked: Asked) -> Sequence[Document]:

@@ -23,7 +23,12 @@ TITLES = 2  # of the sections that a passage is in, which count as its words
 _WORD = re.compile(r"[\u3040-\u9fff]|\bq[1-4]|\b[1-4]q|[^\W\d_]+(?:&[a-z]+)?|\d+(?:[.,]\d+)*")
 _STOP = {*STOPWORDS_EN_PLUS, "much", "many"}
 _SHORT_YEAR = re.compile(r"(?i)(?:\b(?:fy|cy|[qh][1-4] ?(?:fy)?|[1-4]q) ?['’]?| ['’])(\d\d)\b")
-_FOLLOWS = re.compile(r"(?i)\W*(?:and|(?:what|how) about|same)\b|.*\b(?:it|that|they|those)\W*$")
+_FOLLOWS = re.compile(  # "Same for 2022?", but not "Same-store sales?"
+    r"""\W* (?: and\b | (?:what|how)[ ]about\b
+      | same (?:[ ](?:for|in|with|but|as|again|question|thing|period|year|quarter)\b | [?,.:]|$) )
+    | .*\b(?:it|that|they|those)\W*$""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def terms(texts: Sequence[str]) -> list[list[str]]:
@@ -44,7 +49,8 @@ _FRAMING = (
     "main major key primary primarily important biggest largest large big best worst top "
     "mention report filing document say state tell explain describe discuss list show give "
     "please based data according fiscal year fy period company happen like really roughly "
-    "reasonably substantially potential kind sort thing got get make made go went k"
+    "reasonably substantially potential kind sort thing got get make made go went k "
+    "anyone anything someone something"
 )
 FILLERS = frozenset(terms([_FRAMING])[0])
 

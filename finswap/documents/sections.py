@@ -15,7 +15,6 @@ ITEM, NOTE, CAPITALS, MINOR = 1, 2, 4, 6  # levels. Those between are for `_with
 TITLE_CHARACTERS, TITLE_WORDS = 110, 12
 RUNNING_REPEATS = 4  # a title that comes more often is a page's header
 FEW_SECTIONS = 30
-BARE_CHARACTERS = 80  # a section of no more than this is only a title
 _NUMBERED = re.compile(  # "Item 1A. Risk Factors", "NOTE 7: DEBT"
     r"""(?i:part[ ][iv]+[.,]?[ ])?
     (?P<kind>(?i:item|note))[ ](?P<number>\d{1,2}(?:\.\d\d|[A-Ca-c])?)\b
@@ -54,6 +53,7 @@ class Section:
     level: int  # it ends where one of the same level, or a lower number, begins
     body: range  # its pieces, with its title's and those of the sections within it
     pages: range
+    opening: range  # its title's pieces
 
 
 class _Title(NamedTuple):
@@ -90,12 +90,13 @@ def bare_title(title: str) -> str:
 
 def openings(document: Document) -> set[int]:
     """The pieces at which a passage must begin. Titles that follow one another stay together."""
-    pieces, starts = document.pieces, sorted({s.body.start for s in sections_of(document)})
-    return {
-        start
-        for before, start in pairwise([-1, *starts])
-        if before < 0 or sum(len(p.text) for p in pieces[before:start]) > BARE_CHARACTERS
+    sections = sections_of(document)
+    after_a_title = {
+        following.body.start
+        for section, following in pairwise(sections)
+        if section.opening.stop == following.body.start
     }
+    return {section.body.start for section in sections} - after_a_title
 
 
 def titles_over(document: Document, numbers: Sequence[int]) -> Iterator[list[str]]:
@@ -209,7 +210,8 @@ def _sections(titles: list[_Title], pieces: Sequence[Piece]) -> list[Section]:
             number = unfinished.pop()
             sections[number] = ended(sections[number], title.pieces.start)
         unfinished.append(len(sections))
-        sections.append(Section(title.text, title.level, title.pieces, range(title.page, 0)))
+        pages = range(title.page, title.page + 1)
+        sections.append(Section(title.text, title.level, title.pieces, pages, title.pieces))
     for number in unfinished:
         sections[number] = ended(sections[number], len(pieces))
     return sections

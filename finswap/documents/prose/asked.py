@@ -24,29 +24,37 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 _LEAD = r"(?:\b(?:in|on|from|under|within|of|see|using|per|according[ ]to|based[ ]on)[ ])"
 _RANGE = PAGE_RANGE.replace(" ", "[ ]")
 _PAGES = re.compile(  # "on pages 10-14 and 20"
-    rf"""{_LEAD}? \b(?:pages?[ ]|pp?\.[ ]?)
+    rf"""{_LEAD}? \b(?:pages?[ ]|pp?\.[ ]?)(?!(?:19|20)\d\d\b)
     (?P<pages>{_RANGE}(?:(?:,[ ]?|,?[ ]and[ ])(?!\d{{4}}){_RANGE})*) \b(?![.,]\d|%)""",
     _FLAGS,
 )
-_BETWEEN = re.compile(r"(?i)\bbetween pages (\d+) and (\d+)")
+_PAGES_RESPELLED = {
+    r"(?i)\bbetween pages (\d+) and (\d+)": r"on pages \1-\2",
+    r"(?i)\bthe (?:first|front|cover) page\b": "page 1",
+    r"(?i)\bthe first (\d+) pages\b": r"pages 1-\1",
+}
 # Not just any title after "in": "the change in income taxes" is not limited to the note on them.
 _SECTION = re.compile(
     rf"""{_LEAD}? \b(?P<numbered>(?:item|note)[ ]\d{{1,2}}(?:\.\d\d|[a-c])?)\b(?![.,]\d|%)
-    | (?:{_LEAD}|\bdo(?:es)?[ ]) (?:the[ ]|its[ ])?
+    | (?:{_LEAD}|(?<=\bdo[ ])|(?<=\bdoes[ ])) (?:the[ ]|its[ ])?
       (?: (?P<usual>risk[ ]factors|md&a)\b(?:[ ]section)?
         | (?:section|note)[ ](?:(?:on|about|called|titled)[ ])?["“](?P<quoted>[^"”]{{2,80}})["”]
         | (?:section|note)[ ](?:on|about|called|titled)[ ]
           (?P<after>[\w&' -]{{2,60}}?)(?=[,?.]|$|[ ]say)
-        | ["“']?(?P<before>(?:(?!in[ ]|the[ ])[\w&'’,-]+[ ]){{0,6}}[\w&-]+)["”']?
-          [ ](?:section|note)\b )""",
+        | ["“']?(?P<before>(?:(?!in[ ]|the[ ])[\w&'’,-]+[ ]){{0,6}}[\w&-]+["”']?
+          [ ](?:section|note))\b(?![ ](?:of\b|\d)) )""",
     _FLAGS,
 )
 _SUMMARY = re.compile(
     r"""(?:(?:please|briefly|now|(?:can|could|would)[ ]you|i[ ](?:need|want)|give|write|provide|me
         |what(?:'s|[ ]is|[ ]are)|an?|the|short|brief|quick)[ ,]+)*
     (?: summari[sz]e | sum[ ]up | (?:summary|overview|gist|recap|tl;?dr)(?=[ ]of\b|[ ]?[^\w ]|$)
+        (?!.*[:,][ ](?:how|what|why|who|when|which)\b)
       | (?:key|main)[ ](?:points|takeaways) )
-    | what(?:'s|[ ]is)[ ](?=(?:this|the)[ ]\w+(?:[ ]\w+)?[ ]about\W*$)""",
+    | what(?:'s|[ ]is)[ ](?=(?:this|the)[ ]\w+(?:[ ]\w+)?[ ]about\W*$)
+    | what(?:'s|[ ]is|[ ]does[ ]it[ ]say)(?=\W*$)  # "What is on page 3?", less its page
+    | what[ ]are[ ](?:(?:the|its|main|key|top|biggest|\w+['’]s)[ ]){1,3}
+      (?=(?:risks|risk[ ]factors)\W*$)""",
     _FLAGS,
 )
 _HOW_LONG = re.compile(r"(?i)\bin (?:\w+ ){1,2}(?:sentences?|words|bullets?|points|paragraphs?)\b")
@@ -117,7 +125,9 @@ def _following(asked: Asked, previous: str) -> Asked:
 
 def _read(index: Index, question: str) -> Asked:
     documents, scope = _documents(index, question), Scope()
-    text = _BETWEEN.sub(r"on pages \1-\2", question)
+    text = question
+    for wording, plain in _PAGES_RESPELLED.items():
+        text = re.sub(wording, plain, text)
     if match := _PAGES.search(text):
         scope, text = Scope(pages=read_pages(match["pages"], documents)), _without(text, match)
     is_summary = bool(_SUMMARY.match(text))
@@ -138,8 +148,10 @@ def _read(index: Index, question: str) -> Asked:
 
 
 def _without(text: str, match: re.Match[str]) -> str:
-    rest = " ".join(f"{text[: match.start()]} {text[match.end() :]}".split())
-    return re.sub(r" (?=[?.,])|\( ?\)", "", rest).lstrip(",:; ")
+    before, after = text[: match.start()], text[match.end() :]
+    before = re.sub(r"(?i)\bdo(?:es)? $", "does it", before)  # "What does Note 9 say?"
+    rest = " ".join(f"{before} {after}".split())
+    return re.sub(r"[ ,]+(?=[?.,])| ?\( ?\)", "", rest).lstrip(",:; ")
 
 
 def _topic(words: str, documents: Sequence[Document]) -> str:

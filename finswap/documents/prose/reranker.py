@@ -7,19 +7,24 @@ being fetched, or if it cannot be.
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent import futures
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from huggingface_hub import snapshot_download
+from safetensors.torch import load_file
+from tokenizers import Encoding, Tokenizer
 
-from engine.catalog.sources import TEXT_FILES, Source
+from engine.catalog.sources import Source
 from engine.core.errors import ModelError, brief
 from engine.platform import compute_thread
 from engine.staging.attempt import Attempt
+
+# isort: split
+from transformers import MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING, AutoConfig  # after `preload`
 
 BUDGET_TOKENS = 2400  # for one question: what two cores with only AVX2 read in under a second
 PAIR_TOKENS, QUESTION_CHARACTERS = 192, 300
@@ -27,33 +32,34 @@ BATCH_PAIRS = 3  # of like length. A reply that is being written gets its turn b
 DOWNLOAD_WAIT_SECONDS = 10.0  # from the start of the first download, and not for each question
 RETRY_SECONDS = 600.0
 LOADING = "Loading"
-FILES = [*TEXT_FILES.split(), "model.safetensors"]
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+FILES = ["config.json", TOKENIZER, WEIGHTS]
 log = logging.getLogger(__name__)
 
 
 class Reranker:
     def __init__(self, folder: Path) -> None:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-        loaded: Any = AutoModelForSequenceClassification.from_pretrained(
-            folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-        )
-        self._model, report = loaded
-        if report["missing_keys"] or self._model.config.num_labels != 1:
+        """Not by `from_pretrained`, whose patches to torch another load or a fork would inherit."""
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        self._model = MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)](config).float().eval()
+        loaded = self._model.load_state_dict(load_file(folder / WEIGHTS), strict=False)
+        if loaded.missing_keys or config.num_labels != 1:
             raise ValueError("it is not a cross-encoder with one output")
-        self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._tokenizer.enable_truncation(PAIR_TOKENS)
+        self._tokenizer.no_padding()
 
     def scores(self, question: str, texts: Sequence[str], budget: int | None = None) -> list[float]:
         """Logits for the first of the texts: as many as `budget` tokens allow, and at least one."""
         left = BUDGET_TOKENS if budget is None else budget
-        pairs: list[Any] = []
+        pairs: list[Encoding] = []
         for text in texts:
-            pair = compute_thread.call(partial(self._encoded, question, text))
-            left -= len(pair["input_ids"])
+            pair = self._tokenizer.encode(question[-QUESTION_CHARACTERS:], text)
+            left -= len(pair)
             if pairs and left < 0:
                 break
             pairs.append(pair)
-        by_length = sorted(range(len(pairs)), key=lambda n: len(pairs[n]["input_ids"]))
+        by_length = sorted(range(len(pairs)), key=lambda number: len(pairs[number]))
         logits: dict[int, float] = {}
         for start in range(0, len(pairs), BATCH_PAIRS):
             numbers = by_length[start : start + BATCH_PAIRS]
@@ -61,14 +67,16 @@ class Reranker:
             logits.update(zip(numbers, batch, strict=True))
         return [logits[number] for number in range(len(pairs))]
 
-    def _encoded(self, question: str, text: str) -> Any:
-        """On the one compute thread too, since a tokenizer that truncates cannot be shared."""
-        asked = question[-QUESTION_CHARACTERS:]
-        return self._tokenizer(asked, text, truncation=True, max_length=PAIR_TOKENS)
-
-    def _logits(self, pairs: list[Any]) -> list[float]:
+    def _logits(self, pairs: list[Encoding]) -> list[float]:
+        longest = max(map(len, pairs))
+        for pair in pairs:
+            pair.pad(longest, pad_id=self._model.config.pad_token_id or 0)
         with torch.inference_mode():
-            logits = self._model(**self._tokenizer.pad(pairs, return_tensors="pt")).logits
+            logits = self._model(
+                input_ids=torch.tensor([pair.ids for pair in pairs]),
+                attention_mask=torch.tensor([pair.attention_mask for pair in pairs]),
+                token_type_ids=torch.tensor([pair.type_ids for pair in pairs]),
+            ).logits
         return [float(logit) for logit in logits[:, 0]]
 
 
@@ -97,13 +105,15 @@ def reranker_of(source: Source) -> Reranker | None:
     return attempt.result
 
 
-def _load(source: Source, report: Any) -> Reranker:
+def _load(source: Source, report: Callable[[str], None]) -> Reranker:
     try:
         folder = source.folder or _fetched(source.repo)
         report(LOADING)
         if not folder.is_dir():
             raise FileNotFoundError("the folder is missing")
-        return Reranker(folder)
+        reranker = Reranker(folder)
+        reranker.scores("Does it run?", ["It does."])
+        return reranker
     except Exception as error:  # the Hub's client and transformers raise many kinds
         problem = f"The reranker '{source.repo}' cannot be used ({brief(error)})."
         log.warning("%s Search goes by keywords alone.", problem)
@@ -112,10 +122,8 @@ def _load(source: Source, report: Any) -> Reranker:
 
 def _fetched(repo: str) -> Path:
     """A whole copy in the Hub's cache serves without a word to the Hub."""
-    try:
+    with suppress(OSError):
         folder = Path(snapshot_download(repo, allow_patterns=FILES, local_files_only=True))
-        if all((folder / name).exists() for name in ("model.safetensors", "tokenizer.json")):
+        if all((folder / name).exists() for name in FILES):
             return folder
-    except OSError:
-        pass
     return Path(snapshot_download(repo, allow_patterns=FILES))

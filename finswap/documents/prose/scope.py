@@ -15,9 +15,10 @@ _NUMBER = re.compile(r"(?i)\b(item|note) ?(\d{1,2}(?:\.\d\d|[a-c])?)\b")
 _SHORTHAND = {
     r"md ?& ?a|mda": "management's discussion and analysis",
     r"^(?:the |its )?(?:main |key )?risks$": "risk factors",
-    r"income statement|p ?& ?l": "statements of income",
     r"cash flow statement": "statements of cash flows",
 }
+_INCOME = re.compile(r"income statement|p ?& ?l\b")
+_INCOME_TITLE = re.compile(r"(?i)statements? of (?:income|operations|earnings)|income statement")
 _SPARE = frozenset(terms(["section part chapter note heading consolidated condensed"])[0])
 
 
@@ -97,6 +98,10 @@ def _best(name: str, sections: Sequence[Section]) -> list[Section]:
         starts = (f"{numbered[1]} {numbered[2]}. ", f"{numbered[2]}. " * (numbered[1] == "note"))
         sections = [s for s in sections if s.title.lower().startswith(tuple(filter(None, starts)))]
         return _by_words(_NUMBER.sub("", name), sections) or sections
+    if _INCOME.search(name):
+        return _outermost([s for s in sections if _INCOME_TITLE.search(s.title)])
+    if name.endswith(" note"):
+        sections = [s for s in sections if re.match(r"Note |\d", s.title)]
     return _by_words(name, sections)
 
 

@@ -8,8 +8,9 @@ from finswap.documents.document import Passage
 from finswap.documents.prose.ranking import Ranking
 from finswap.documents.prose.reranker import Reranker
 from finswap.documents.search import FILLERS, Index, synonyms, terms
+from finswap.documents.sections import sections_of
 
-WEAK_LOGIT = -5.5
+WEAK_LOGIT, FAIR_LOGIT = -5.5, -3.0
 SENTENCES, SENTENCE_TOKENS = 8, 600  # that the reranker chooses among
 SHORTEST_SENTENCE = 20
 _WANTS_AMOUNT = re.compile(
@@ -61,12 +62,14 @@ def best_sentence(
         for passage in passages
         for number in (*passage.body, *passage.further)
     ]
-    places = [*dict.fromkeys(places)]
+    sections = ((d, s) for d in {passage.document for passage in passages} for s in sections_of(d))
+    titles = {(document, section.body.start) for document, section in sections}
+    places = [place for place in dict.fromkeys(places) if place not in titles]
     texts = [document.pieces[number].text for document, number in places]
     asked, *sentences = terms([question, *texts])
     wanted = set(asked) - FILLERS or set(asked)
     shared = [len(wanted & synonyms(stems)) for stems in sentences]
-    order = sorted(range(len(texts)), key=lambda n: (-shared[n], len(texts[n]) < SHORTEST_SENTENCE))
+    order = sorted(range(len(texts)), key=lambda n: (len(texts[n]) < SHORTEST_SENTENCE, -shared[n]))
     order = [n for n in order[:SENTENCES] if shared[n]]
     if not order:
         return None

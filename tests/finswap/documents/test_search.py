@@ -22,3 +22,10 @@ def test_shorthand_finds_the_filings_own_words(question, wanted):
 def test_only_a_follow_up_leans_on_the_question_before():
     assert whole_question("And in 2024?", "What was debt?") == "What was debt? And in 2024?"
     assert whole_question("What was cash?", "What was debt?") == "What was cash?"
+
+
+@pytest.mark.parametrize(
+    ("question", "leans"), [("Same for Asia", True), ("Same-store sales?", False)]
+)
+def test_same_leans_only_as_a_word_of_its_own(question, leans):
+    assert whole_question(question, "What was debt?").startswith("What was debt?") == leans
