@@ -15,23 +15,26 @@ from cachetools import TTLCache
 from engine.core.errors import RequestError
 from engine.core.inputs import checked_text
 from finswap.documents.document import Document
+from finswap.documents.evidence.layout import Layout, read_layout
 from finswap.documents.read.isolation import in_child
 from finswap.documents.read.limits import MAX_CHARACTERS
 from finswap.documents.read.reading import file_bytes, read_document
 from finswap.documents.search import Index
 
 Reading = Document | str  # or the sentence that says why it cannot be read
-T = TypeVar("T", Reading, Index)
+T = TypeVar("T", Reading, Index, Layout)
 KEEP_SECONDS = 3600
 MAX_FILES = 20
 PASTED = "Pasted text"
 PIECE_BYTES, FACT_BYTES = 200, 800  # less their text
 
 
-def _size_bytes(kept: Reading | Index) -> int:
+def _size_bytes(kept: Reading | Index | Layout) -> int:
     """An estimate, on the high side. An index counts its documents, which it keeps alive."""
     if isinstance(kept, str):
         return 1000 + len(kept)
+    if isinstance(kept, Layout):
+        return kept.size_bytes
     if isinstance(kept, Index):
         return 20_000 + sum(_size_bytes(d) + _text_bytes(d) for d in kept.documents)
     rows = {(fact.table.number, fact.row): fact for fact in kept.filing.facts}
@@ -54,6 +57,8 @@ def _read(name: str, data: bytes) -> Reading:
 class Shelf:
     def __init__(self, size_bytes: int = 400_000_000, keep_seconds: float = KEEP_SECONDS) -> None:
         self._kept: TTLCache[Any, Any] = TTLCache(size_bytes, keep_seconds, getsizeof=_size_bytes)
+        self._digests: weakref.WeakKeyDictionary[Document, str] = weakref.WeakKeyDictionary()
+        self._others: list[Callable[[], object]] = []
         self._lock = threading.Lock()
         sweeping = weakref.ref(self), keep_seconds / 60
         threading.Thread(target=_sweep, args=sweeping, daemon=True).start()
@@ -74,10 +79,13 @@ class Shelf:
         for name, fetch in sources:
             try:
                 data = fetch()
-                key = visitor, name, hashlib.sha256(data).digest()
+                digest = hashlib.sha256(data).hexdigest()
+                key = visitor, name, digest
                 document = self._once(key, partial(_read, name, data))
                 if isinstance(document, str):
                     raise RequestError(document)
+                with self._lock:
+                    self._digests[document] = digest
                 total = characters + sum(len(piece.text) for piece in document.pieces)
                 if total > MAX_CHARACTERS:
                     limit = f"{MAX_CHARACTERS:,} characters"
@@ -89,9 +97,25 @@ class Shelf:
             raise RequestError(" ".join(faults))
         return self._once(tuple(documents), lambda: Index(list(documents.values()))), faults
 
+    def digest_of(self, document: Document) -> str:
+        """The SHA-256 of what it was read from. Two files may have one name."""
+        with self._lock:
+            return self._digests[document]
+
+    def layout(self, visitor: str | None, name: str, data: bytes) -> Layout:
+        """A file's text and tables, which are read again when its evidence is first wanted."""
+        key = visitor, name, hashlib.sha256(data).hexdigest(), Layout
+        return self._once(key, partial(in_child, name, partial(read_layout, name, data)))
+
     def expire(self) -> None:
         with self._lock:
             self._kept.expire()
+        for expire in self._others:
+            expire()
+
+    def expire_too(self, expire: Callable[[], object]) -> None:
+        """Call this at each sweep, for another store of visitors' text."""
+        self._others.append(expire)
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:

@@ -31,29 +31,38 @@ def file_bytes(path: Path) -> bytes:
 
 def read_document(name: str, data: bytes) -> Document:
     """Reads it in this process. A server calls this through `isolation.in_child`."""
-    suffix = _format(name, data)
-    content = _content(name, data, suffix)
-    check_size(name, len(content.pages), sum(map(len, content.pages)))
+    content = read_content(name, data)
     document = lay_out(name, content.pages)
     if not document.pieces:
-        cause = " It is probably scanned; run OCR on it first." if suffix == ".pdf" else ""
+        cause = " It is probably scanned; run OCR on it first." if is_pdf(name, data) else ""
         raise RequestError(f"'{name}' has no text.{cause}")
     return replace(document, filing=read_filing(content))
 
 
+def read_content(name: str, data: bytes) -> Content:
+    """The text and the grids that a document is made from, and does not keep."""
+    content = _content(name, data, _format(name, data))
+    check_size(name, len(content.pages), sum(map(len, content.pages)))
+    return content
+
+
+def is_pdf(name: str, data: bytes) -> bool:
+    return _format(name, data) == ".pdf"
+
+
 def _format(name: str, data: bytes) -> str:
     """The suffix to read it by."""
-    suffix, is_pdf = Path(name).suffix.lower(), b"%PDF-" in data[:1024].lstrip()[:16]
+    suffix, looks_pdf = Path(name).suffix.lower(), b"%PDF-" in data[:1024].lstrip()[:16]
     if not data:
         raise RequestError(f"'{name}' is empty.")
-    if is_pdf and suffix not in (".pdf", ""):
+    if looks_pdf and suffix not in (".pdf", ""):
         raise RequestError(f"'{name}' is a PDF with the wrong extension. Rename it to .pdf.")
     if suffix not in SUFFIXES:
         formats = "PDF, HTML, .docx, .xlsx, .csv, .md or .txt"
         raise RequestError(f"'{name}' has an unsupported extension. Use {formats}.")
     if suffix == ".pdf" and b"%PDF-" not in data[:1024]:
         raise RequestError(f"'{name}' is not a PDF, whatever its extension says.")
-    return ".pdf" if is_pdf else suffix
+    return ".pdf" if looks_pdf else suffix
 
 
 def _content(name: str, data: bytes, suffix: str) -> Content:
