@@ -9,12 +9,13 @@ import sys
 import typer
 
 from engine.core.errors import exit_on_refusal
-from finswap.cli import ask, batch, check, deploy, evaluate, serve, statements
+from finswap.cli import ask, batch, check, deploy, evaluate, grid, serve, statements
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(ask.ask)
 app.command()(statements.statements)
+app.command()(grid.grid)
 app.command()(batch.batch)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from engine.core.errors import RequestError
 from finswap.cli.arguments import print_notices
 from finswap.cli.exports import DocumentsArgument, check_new_workbook
 
@@ -26,4 +27,6 @@ def statements(
         index, faults = Shelf().open(None, None, files)
         export = Statements(index.documents, faults)
     print_notices(export.notices)
+    if not output and Path(export.name).exists():
+        raise RequestError(f"'{export.name}' exists. Name it as --output to replace it.")
     print(f"The statements are in {export.save(output or Path(export.name))}")

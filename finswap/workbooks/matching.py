@@ -10,15 +10,15 @@ from typing import NamedTuple
 from finswap.documents.facts.fact import Period
 from finswap.documents.facts.outline import is_total
 from finswap.documents.formulas.labels import essence, spellings
-from finswap.workbooks.printed import Line
-from finswap.workbooks.totals import LEAST_TELLING, last_digit
+from finswap.workbooks.printed import Line, last_digit
+from finswap.workbooks.totals import LEAST_TELLING
 
 _OWN_FIGURES = re.compile(r"[,:;(—–-][^,:;(—–]*\d.*")  # `, $0.01 par value; 400 shares issued`
 _AND_RESTRICTED = re.compile(  # which every filer added to its cash in one year
     r"(?i)(?<=equivalents),? (?:and |including )?restricted(?: cash| and| restricted| equivalents)*"
 )
 _STOCK = re.compile(r"(?i)(preferred|common|treasury) (?:stock|shares)\b")
-_IDLE = {"net", "total", "consolidated", "provided", "used"}
+_IDLE = {"net", "total", "consolidated", "provided", "used", "fiscal", "balance"}
 _ALIKE = {  # words that change with the sign of a year's figure, or with the filer's taste
     **dict.fromkeys(("loss", "earning", "profit", "gain"), "income"),
     **dict.fromkeys(("benefit", "provision"), "expense"),
@@ -104,7 +104,8 @@ def matched(earlier: Sequence[Traits], *versions: Sequence[Traits]) -> dict[int,
     regions = _regions(len(earlier), pairs), _regions(len(later), {n: n for n in pairs.values()})
     for key, version in product(keys, versions):
         _pair(earlier, version, key, pairs, *regions)
-    _pair(earlier, later, keys[0], pairs, *regions, in_turn=True)
+    for version in versions:
+        _pair(earlier, version, lambda row: (row.name,), pairs, *regions, in_turn=True)
     return pairs
 
 
@@ -137,5 +138,5 @@ def _pair(
             if at not in taken and (value := key(rows[at])):
                 groups[value, region, rows[at].measure][side].append(at)
     for ones, others in groups.values():
-        if in_turn or len(ones) == len(others) == 1:
-            pairs.update(zip(ones, others, strict=False))
+        if len(ones) == len(others) and (in_turn or len(ones) == 1):
+            pairs.update(zip(ones, others, strict=True))

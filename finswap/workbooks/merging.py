@@ -10,8 +10,8 @@ from finswap.documents.formulas.book import Book
 from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.standards import ITEMS
 from finswap.workbooks.matching import Traits, gist_of, matched, traits_of
-from finswap.workbooks.printed import Line, Printed, same_period
-from finswap.workbooks.totals import Total, last_digit, sides_of, totals_of
+from finswap.workbooks.printed import Line, Printed, last_digit, same_period
+from finswap.workbooks.totals import Total, sides_of, totals_of
 
 
 class Placed(NamedTuple):
@@ -51,40 +51,42 @@ class Merged:
     def add(self, printed: Printed, book: Book) -> None:
         """Filings come the latest first."""
         columns = {period: self._column(period) for period in printed.periods}
-        new = {period for period in columns.values() if period not in self.columns}
-        self.columns |= {period: printed.document for period in columns.values() if period in new}
         totals, items = totals_of(printed), _items(printed, book)
         traits = [traits_of(line, items.get(line), columns) for line in printed.lines]
         pairs = matched(traits, [r.earliest for r in self.rows], [r.latest for r in self.rows])
-        rows = {printed.lines[at]: self.rows[place] for at, place in pairs.items()}
-        differing = {
-            columns[period]
-            for line, row in rows.items()
-            for period, fact in line.facts.items()
-            if columns[period] in row.figures and _differ(fact, row.figures[columns[period]].fact)
-        }
-        summed = {part for total in totals.values() for _, part in total.parts}
-        known = dict(rows)
+        known = {printed.lines[at]: self.rows[place] for at, place in pairs.items()}
+        rows = {}
         for line, own in zip(printed.lines, traits, strict=True):
-            row = rows.setdefault(line, Row(line.label, line.headings, own, own, line in totals))
-            row.is_total |= own.is_total
-            for period, fact in line.facts.items():
-                column, placed = columns[period], Placed(printed.document, fact)
-                is_aside = column not in differing and line not in summed  # such as interest paid
-                if column in row.figures:
-                    if _differ(fact, row.figures[column].fact):
-                        row.overruled.setdefault(column, []).append(placed)
-                elif column in new or is_aside:
-                    row.figures[column] = placed
-                elif fact.value:
-                    self.dropped.append((column, placed))
+            is_total = own.is_total or line in totals
+            rows[line] = row = known.get(line) or Row(line.label, line.headings, own, own, is_total)
             row.earliest = _with_amounts(own, row.earliest)
-        for line, period, miss in _misses(printed, totals):
-            if columns[period] in new:
-                rows[line].misses.setdefault(columns[period], miss)
+        misses, details = list(_misses(printed, totals)), _details(printed, totals, known)
+        for period, column in columns.items():
+            facts = {line: line.facts[period] for line in printed.lines if period in line.facts}
+            figures = {rows[line]: Placed(printed.document, fact) for line, fact in facts.items()}
+            if column in self.columns:
+                self._compare(column, figures, {rows[line] for line in details})
+                continue
+            self.columns[column] = printed.document
+            for row, placed in figures.items():
+                row.figures[column] = placed
+            for line, miss in ((line, miss) for line, at, miss in misses if at == period):
+                rows[line].misses.setdefault(column, miss)
         if not self.sides and (sides := sides_of(printed)):
             self.sides = rows[sides[0]], rows[sides[1]]
         self._insert(rows, known, printed.lines)
+
+    def _compare(self, column: Period, earlier: Mapping[Row, Placed], details: set[Row]) -> None:
+        """If the two filings agree, the earlier may add what cannot be counted twice."""
+        shared = {row: placed for row, placed in earlier.items() if column in row.figures}
+        differing = [r for r, old in shared.items() if _differ(old.fact, r.figures[column].fact)]
+        for row in differing:
+            row.overruled.setdefault(column, []).append(earlier[row])
+        for row, placed in earlier.items():
+            if row in details and row not in shared and not differing:
+                row.figures[column] = placed
+            elif row not in shared and placed.fact.value:
+                self.dropped.append((column, placed))
 
     def _column(self, period: Period) -> Period:
         return next((known for known in self.columns if same_period(known, period)), period)
@@ -104,15 +106,17 @@ class Merged:
                 last = line
             elif not row.figures:
                 continue
-            elif last and last.headings == line.headings:
-                row.headings = known[last].headings
-                after.setdefault(known[last], []).append(row)
-            elif following and following.headings == line.headings:
-                row.headings = known[following].headings
-                before.setdefault(known[following], []).append(row)
             else:
                 row.headings = tuple(worded.get(gist_of(text), text) for text in line.headings)
-                after.setdefault(known[last] if last else None, []).append(row)
+                sibling = next(
+                    (s for s in (last, following) if s and s.headings == line.headings), None
+                )
+                if sibling and len(known[sibling].headings) >= len(line.headings):
+                    row.headings = known[sibling].headings
+                if sibling and sibling is following:
+                    before.setdefault(known[sibling], []).append(row)
+                else:
+                    after.setdefault(known[last] if last else None, []).append(row)
         old = ([*before.get(row, ()), row, *after.get(row, ())] for row in self.rows)
         self.rows = [*after.get(None, ()), *(row for group in old for row in group)]
 
@@ -122,6 +126,19 @@ def _next_known(lines: Sequence[Line], known: Mapping[Line, Row]) -> dict[Line, 
     for line in reversed(lines):
         found[line] = coming = line if line in known else coming
     return found
+
+
+def _details(
+    printed: Printed, totals: Mapping[Line, Total], known: Mapping[Line, Row]
+) -> set[Line]:
+    """Rows that are in no sum, such as interest paid, or that break down a later filing's row."""
+    owners = {part: line for line, total in totals.items() for _, part in total.parts}
+    details = set()
+    for line in reversed(printed.lines):  # a total comes before its parts
+        owner = owners.get(line)
+        if not owner or (not known[owner].is_total if owner in known else owner in details):
+            details.add(line)
+    return details
 
 
 def _items(printed: Printed, book: Book) -> dict[Line, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from finswap.documents.document import Document
@@ -27,6 +28,10 @@ class Line:
     def first(self) -> Fact:
         return next(iter(self.facts.values()))
 
+    @cached_property
+    def values(self) -> dict[Period, float]:
+        return {period: float(fact.value) for period, fact in self.facts.items()}
+
     @property
     def measure(self) -> str:
         return measure_of(self.first)
@@ -46,6 +51,11 @@ def measure_of(fact: Fact) -> str:
     if fact.unit in ("shares", "percent"):
         return fact.unit
     return "per share" if "/" in (fact.unit or "") else "amount"
+
+
+def last_digit(fact: Fact) -> float:
+    """What one in its last printed place is worth."""
+    return fact.scale * 10.0 ** min(int((fact.value / fact.scale).as_tuple().exponent), 0)
 
 
 def same_period(one: Period, other: Period) -> bool:

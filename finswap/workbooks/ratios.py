@@ -22,7 +22,7 @@ from finswap.documents.formulas.standards import ITEMS, STANDARDS, Item, Metric
 from finswap.workbooks.columns import Columns, name_of
 from finswap.workbooks.merging import Placed
 from finswap.workbooks.number_formats import FIXED, accounting, as_printed, unit_name
-from finswap.workbooks.printed import measure_of, same_period
+from finswap.workbooks.printed import TITLES, measure_of, same_period
 from finswap.workbooks.record import Record, Spot
 from finswap.workbooks.scales import Scales
 from finswap.workbooks.spreadsheet import Cell, Sheet
@@ -51,19 +51,20 @@ class _LatestWins(Ledger):
         return found
 
     def _search(self, term: Term, period: Period) -> Source | DeclinedError:
-        in_notes, refusal = None, DeclinedError("item", "No filing has the row.")
+        sources, refusal = [], DeclinedError("item", "No filing has the row.")
         for ledger in (ledger for ledger in self._each if ledger.books[0].choices(term)):
             try:
-                source = ledger.find(term, period)
+                sources.append(ledger.find(term, period))
             except DeclinedError as declined:
                 refusal = declined
                 if declined.reason == "ambiguous":
                     break
-            else:
-                if source.fact.table.statement:
-                    return source
-                in_notes = in_notes or source
-        return in_notes or refusal
+            if sources and sources[-1].fact.table.statement in TITLES:
+                break
+        if not sources:
+            return refusal
+        best = next((source for source in sources if source.fact.table.statement), sources[0])
+        return sources[-1] if sources[-1].value == best.value else best  # the one on a sheet
 
 
 class RatioSheet:

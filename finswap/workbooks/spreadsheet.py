@@ -5,8 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import ceil
 from pathlib import Path
+from typing import Literal
 from uuid import uuid4
 
 from lxml import etree
@@ -25,6 +27,7 @@ from finswap.tables.xlsx.patching import MAX_CELL_CHARACTERS
 
 MAX_TITLE_CHARACTERS = 31
 RED, AMBER, GREY = "F8CBAD", "FFE699", "EDEDED"
+_BOLD, _LINK = Font("Calibri", 11, bold=True), Font("Calibri", 11, underline="single")
 _USUAL_WIDTH, _LINE_POINTS, _MOST_LINES = 9, 15, 27
 _NOT_IN_A_TITLE = re.compile(r"[\\/?*\[\]:'\0-\x1f\ud800-\U0010ffff]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -61,12 +64,11 @@ class Sheet:
         """Returns its number, from 1."""
         give_way()
         self.rows += 1
-        lines = 1
-        for column, entry in enumerate(entries, 1):
-            if entry is not None:
-                cell = entry if isinstance(entry, Cell) else Cell(entry)
-                self._put(column, cell)
-                lines = max(lines, _lines(cell, self._widths.get(column, _USUAL_WIDTH)))
+        cells = {n: _as_cell(entry) for n, entry in enumerate(entries, 1) if entry is not None}
+        needed = (_lines(cell, self._widths.get(n, _USUAL_WIDTH)) for n, cell in cells.items())
+        lines = max(needed, default=1)
+        for column, cell in cells.items():
+            self._put(column, cell, in_tall_row=lines > 1)
         if lines > 1:  # not every reader fits a row to its text
             self._worksheet.row_dimensions[self.rows].height = _LINE_POINTS * min(
                 lines, _MOST_LINES
@@ -75,7 +77,7 @@ class Sheet:
 
     def add_headings(self, entries: Iterable[Entry]) -> int:
         """A row that stays in view, with all above it, and is printed on every page."""
-        cells = (entry if isinstance(entry, Cell) else Cell(entry) for entry in entries)
+        cells = map(_as_cell, entries)
         row = self.add_row(replace(cell, bold=True, wrap=True, fill=GREY) for cell in cells)
         self._worksheet.freeze_panes = f"B{row + 1}"
         self._worksheet.print_title_rows = f"{row}:{row}"
@@ -85,7 +87,7 @@ class Sheet:
         """A cell as another sheet names it. Both count from 1."""
         return f"'{self.title}'!{address(row, column)}"
 
-    def _put(self, column: int, cell: Cell) -> None:
+    def _put(self, column: int, cell: Cell, in_tall_row: bool) -> None:
         written = self._worksheet.cell(self.rows, column)
         if cell.formula:
             written.value = f"={cell.formula}"
@@ -100,10 +102,9 @@ class Sheet:
         if cell.format:
             written.number_format = cell.format
         if cell.bold or cell.link:
-            link = "single" if cell.link else None
-            written.font = Font("Calibri", 11, bold=cell.bold, underline=link)  # type: ignore[arg-type]
-        side = "right" if cell.right else "left" if cell.indent else None
-        written.alignment = Alignment(side, "top", wrap_text=cell.wrap, indent=cell.indent)  # type: ignore[arg-type]
+            written.font = _LINK if cell.link else _BOLD
+        if in_tall_row or cell.wrap or cell.right or cell.indent:
+            written.alignment = _alignment(cell.right, cell.wrap, cell.indent)
         if cell.ruled:
             written.border = Border(top=Side("thin"))
         if cell.fill:
@@ -121,11 +122,12 @@ class Spreadsheet:
         self._workbook.properties.creator = "FinSwap"
         self._sheets: list[Sheet] = []
 
-    def add_sheet(self, title: str, widths: Sequence[float] = ()) -> Sheet:
+    def add_sheet(self, title: str, widths: Sequence[float] = (), hidden: bool = False) -> Sheet:
         """The title is mended if Excel would refuse it. Widths are in characters."""
         worksheet = self._workbook.create_sheet(self._free_title(title))
         for column, width in enumerate(widths, 1):
             worksheet.column_dimensions[get_column_letter(column)].width = width
+        worksheet.sheet_state = "hidden" if hidden else "visible"
         worksheet.page_setup.orientation = "landscape"
         worksheet.sheet_properties.pageSetUpPr.fitToPage = True
         worksheet.page_setup.fitToHeight = 0
@@ -168,6 +170,16 @@ class Spreadsheet:
 
 def address(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
+
+
+def _as_cell(entry: Entry) -> Cell:
+    return entry if isinstance(entry, Cell) else Cell(entry)
+
+
+@cache
+def _alignment(right: bool, wrap: bool, indent: int) -> Alignment:
+    side: Literal["right", "left"] | None = "right" if right else "left" if indent else None
+    return Alignment(side, "top", wrap_text=wrap, indent=indent)
 
 
 def _lines(cell: Cell, width: float) -> int:

@@ -43,7 +43,8 @@ class StatementSheet:
             for depth, heading in enumerate(row.headings):
                 if row.headings[: depth + 1] != above[: depth + 1]:
                     sheet.add_row([Cell(heading, bold=True, wrap=True, indent=depth)])
-            above = row.headings
+            if row.headings != above[: len(row.headings)]:
+                above = row.headings
             self._add_row(sheet, row)
         sheet.add_row()
         self._add_check(sheet)

@@ -1,35 +1,49 @@
 """Finds the rows that each total of a printed statement sums, and where it does not add up."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
-from math import sqrt
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.core.courtesy import giving_way
-from finswap.documents.facts.fact import Fact, Period
-from finswap.workbooks.printed import Line, Printed
+from finswap.documents.facts.fact import Period
+from finswap.workbooks.printed import Line, Printed, last_digit
+from finswap.workbooks.sums import (
+    MOST_FREE_SIGNS,
+    Parts,
+    likely_parts,
+    misses_of,
+    sum_of,
+    with_any_signs,
+)
 
 MOST_PARTS = 60
-MOST_FREE_SIGNS = 7  # the parts of a result whose costs and gains may all be printed unsigned
 LEAST_TELLING = 100  # a total under this many of its last digit may agree by chance
 _TOTAL = re.compile(
     r"(?i)(?:sub-?)?total\b|(?:net )?cash .*(?:operating|investing|financing) activ"
 )
-_RESULT = re.compile(r"(?i)\b(?:income|profit|loss|earnings|margin|result|ebit\w*|net)\b|^$")
-_DEDUCTED = re.compile(r"(?i)^(?:less|deduct)\b|treasury|^accumulated (?:depreciation|amorti)")
+_RESULT = re.compile(
+    r"(?i)\b(?:income|profit|loss|earnings|margin|result|ebit\w*|net|end of)\b|crease\)? in cash|^$"
+)
 _ASSETS = re.compile(r"(?i)total assets\W*$")
-_CLAIMS = re.compile(r"(?i)total (?:liabilities\b.*(?:equity|deficit|investment)|equity and liab)")
-_DIFFERENCE = re.compile(  # `Net sales | Cost of sales | Gross profit`
+_CLAIMS = re.compile(
+    r"""(?ix) total[ ]liabilities\b .* (?:equity|deficit|capital|investment|net[ ]assets)
+    | total[ ] .{0,20} (?:equity|capital\w*) [ ](?:and|&)[ ] liabilities"""
+)
+_PROFIT = re.compile(
+    r"""(?ix) (?:total[ ])? operating[ ]\(?(?:income|profit|loss)
+    | \(?(?:income|profit|loss|earnings)\b .* [ ]before[ ] .* tax"""
+)
+_COSTS = re.compile(r"(?i)cost of|gross|total .*(?:costs|expenses)|operating")  # not in a summary
+_OF_TWO_ROWS = re.compile(  # `Net sales | Cost of sales | Gross profit`
     r"""(?ix) (?:total[ ]|net[ ])* (?:revenues?|sales|turnover) [ ]
       \|[ ] (?:total[ ])? cost[ ]of [^|]*
       \|[ ] gross[ ](?:profit|margin) $
     | [^|]* before [^|]* tax\w* [ ]
       \|[ ] [^|]* tax [^|]*
-      \|[ ] net[ ]\(?(?:income|earnings|loss)\S* (?:[ ]\(?(?:income|earnings|loss)\)?)? $"""
+      \|[ ] net[ ]\(?(?:income|earnings|loss)\S* (?:[ ]\(?(?:income|earnings|loss)\)?)? $
+    | net [^|]* (?:crease|change) [^|]* cash [^|]*
+      \|[ ] [^|]* beginning [^|]* \|[ ] [^|]* \bend\b"""
 )
-
-Parts = Sequence[tuple[int, Line]]  # each with its sign
 
 
 class Total(NamedTuple):
@@ -61,12 +75,9 @@ def sides_of(printed: Printed) -> tuple[Line, Line] | None:
     """A balance sheet's total assets, and its total of liabilities and equity."""
     assets = [line for line in printed.lines if _ASSETS.match(line.label)]
     claims = [line for line in printed.lines if _CLAIMS.match(line.label)]
+    if not claims and assets and printed.lines[-1].label.lower() in ("", "total"):
+        claims = [printed.lines[-1]]
     return (assets[-1], claims[-1]) if printed.kind == "balance" and assets and claims else None
-
-
-def last_digit(fact: Fact) -> float:
-    """What one in its last printed place is worth."""
-    return fact.scale * 10.0 ** min(int((fact.value / fact.scale).as_tuple().exponent), 0)
 
 
 def _total(
@@ -74,10 +85,11 @@ def _total(
 ) -> Total | None:
     is_named = bool(_TOTAL.match(line.label))
     is_result = is_named or bool(_RESULT.search(line.label))
-    candidates = [*_runs(open_lines, is_result), *(_runs(above, False) if is_named else ())]
+    candidates = likely_parts(line, open_lines, may_subtract=is_result)
+    candidates += likely_parts(line, above, may_subtract=False) if is_named else []
     best, most = None, 0.0
     for parts in candidates:
-        misses = _misses(line, parts)
+        misses = misses_of(line, parts)
         agreeing = [fact for period, fact in line.facts.items() if period not in misses]
         telling = sum(abs(fact.value) >= LEAST_TELLING * last_digit(fact) for fact in agreeing)
         if is_named:
@@ -90,8 +102,8 @@ def _total(
                 break
     if best:
         return best
-    parts = _own_rows(line, open_lines, totals) if is_named else _difference(line, open_lines)
-    return Total(parts, _misses(line, parts)) if len(parts) > 1 else None
+    parts = _own_rows(line, open_lines, totals) if is_named else _usual_rows(line, open_lines)
+    return Total(parts, misses_of(line, parts)) if len(parts) > 1 else None
 
 
 def _is_unnamed_sum(
@@ -101,27 +113,12 @@ def _is_unnamed_sum(
     if sum(any(fact.value for fact in part.facts.values()) for _, part in parts) < 2:
         return False
     exact = sum(
-        bool(fact.value) and abs(_sum(parts, period) - float(fact.value)) < last_digit(fact) / 2
+        bool(fact.value) and abs(sum_of(parts, period) - float(fact.value)) < last_digit(fact) / 2
         for period, fact in line.facts.items()
     )
     if not misses:
         return telling > 1 or exact > 1 or bool(is_result and (telling or exact))
     return is_result and min(telling, exact) >= len(misses)
-
-
-def _runs(lines: Sequence[Line], may_subtract: bool) -> Iterator[Parts]:
-    """The last rows, ever more of them, with the likeliest signs first."""
-    runs = [lines[-count:] for count in range(1, len(lines) + 1)]
-    for run in runs:
-        yield [(1, line) for line in run]
-    for run in runs[1:]:
-        if any(_DEDUCTED.search(line.label) for line in run):
-            yield [(-1 if _DEDUCTED.search(line.label) else 1, line) for line in run]
-    for run in runs[1:] if may_subtract else ():
-        yield [(1, run[0]), *((-1, line) for line in run[1:])]
-    for run in runs[1:MOST_FREE_SIGNS] if may_subtract else ():
-        for signs in product((1, -1), repeat=len(run) - 1):
-            yield list(zip((1, *signs), run, strict=True))
 
 
 def _own_rows(line: Line, open_lines: Sequence[Line], totals: dict[Line, Total]) -> Parts:
@@ -136,31 +133,17 @@ def _own_rows(line: Line, open_lines: Sequence[Line], totals: dict[Line, Total])
     return [(1, other) for other in own]
 
 
-def _difference(line: Line, open_lines: Sequence[Line]) -> Parts:
-    """Gross profit and net income must follow from the two rows that usually lead to them."""
+def _usual_rows(line: Line, open_lines: Sequence[Line]) -> Parts:
+    """What a result that agrees with nothing should follow from, with the nearest signs."""
     labels = " | ".join(other.label for other in (*open_lines[-2:], line))
-    if len(open_lines) < 2 or not _DIFFERENCE.match(labels):
+    if len(open_lines) > 1 and _OF_TWO_ROWS.match(labels):
+        run = open_lines[-2:]
+    elif _PROFIT.match(line.label) and 2 < len(open_lines) <= MOST_FREE_SIGNS:
+        run = open_lines if _COSTS.search(" ".join(other.label for other in open_lines)) else []
+    else:
         return []
-    first, second = open_lines[-2:]
 
     def gap(parts: Parts) -> float:
-        return sum(abs(_sum(parts, period) - float(f.value)) for period, f in line.facts.items())
+        return sum(abs(sum_of(parts, period) - float(f.value)) for period, f in line.facts.items())
 
-    return min([(1, first), (-1, second)], [(1, first), (1, second)], key=gap)
-
-
-def _sum(parts: Parts, period: Period) -> float:
-    return sum(
-        sign * float(line.facts[period].value) for sign, line in parts if period in line.facts
-    )
-
-
-def _misses(line: Line, parts: Parts) -> dict[Period, float]:
-    """Each row may have been rounded, and those errors grow as the root of their number."""
-    digits = min((len(parts) + 1) / 2, sqrt(len(parts) + 1))
-    sums = {period: _sum(parts, period) for period in line.facts}
-    return {
-        period: sums[period]
-        for period, fact in line.facts.items()
-        if abs(sums[period] - float(fact.value)) > digits * last_digit(fact)
-    }
+    return min(with_any_signs(run), key=gap) if run else []

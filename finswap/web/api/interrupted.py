@@ -24,14 +24,20 @@ class Interrupted:
     @contextmanager
     def resumed(self, call: object, start: Callable[[], T], advice: str) -> Iterator[T]:
         """The work that an equal `call` left, or else new work. It must name the caller too."""
-        key = hashlib.sha256(ascii(call).encode()).digest()
         with self._lock:
-            work: T | None = self._kept.pop(key, None)
+            work: T | None = self._kept.pop(_key(call), None)
         if work is None:
             work = start()
         try:
             yield work
         except (QuotaError, GenerationError) as error:
-            with self._lock:
-                self._kept[key] = work
+            self.keep(call, work)
             raise type(error)(f"{error} {advice}") from None
+
+    def keep(self, call: object, work: object) -> None:
+        with self._lock:
+            self._kept[_key(call)] = work
+
+
+def _key(call: object) -> bytes:
+    return hashlib.sha256(ascii(call).encode()).digest()

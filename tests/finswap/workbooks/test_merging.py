@@ -112,6 +112,26 @@ def test_a_row_that_was_folded_into_another_is_not_counted_twice(export):
     assert note.startswith("“Rent” for FY2024 is $110 million in Tern2024.html")
 
 
+def test_an_earlier_filing_that_agrees_adds_its_detail_under_its_heading(export):
+    rest = "Cash | 100 | 100", "Total assets | 600 | 600"
+    parts = (
+        "Property: | |",
+        "  Land | 200 | 200",
+        "  Plant | 300 | 300",
+        "  Net property | 500 | 500",
+    )
+    earlier, later = (
+        filing(2024, *parts, *rest, head=BALANCE),
+        filing(2025, "Net property | 500 | 500", *rest, head=BALANCE),
+    )
+    assert figures(export(earlier, later), "Balance sheet")[:4] == [
+        ("Property", None, None, None),
+        ("Land", 200, 200, None),
+        ("Plant", 300, 300, None),
+        ("Net property", 500, 500, 500),
+    ]
+
+
 def test_quarters_stand_apart_from_years_and_all_are_in_one_scale(export):
     path = export(report(sketch=QUARTERLY, year=2026), report())
     years, quarters = ("FY2023", "FY2024", "FY2025"), ("Q2 2025", "Q2 2026")

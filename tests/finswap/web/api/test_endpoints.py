@@ -147,6 +147,8 @@ def test_the_api_page_shows_only_the_endpoints_and_describes_them(app):
         "/models",
         "/status",
         "/compare",
+        "/statements",
+        "/grid",
         "/batch",
         "/batch_file",
         "/ask",
