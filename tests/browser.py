@@ -136,17 +136,64 @@ class Reader(Visitor):
 
     def __init__(self, context, url, *files):
         super().__init__(context, url)
-        self.page.get_by_role("tab", name="Documents").click()
+        self.question = self.page.locator("#question textarea")
+        self.pasted = self.page.locator("#pasted textarea")
+        self.files = self.page.locator("#shelf .files li")
+        self.note = self.page.locator("#asking .note span")
+        self.earlier = self.page.locator("#earlier > details > summary")
+        self.evidence = self.page.locator("#evidence")
+        self._open_tab()
         if files:
-            self.page.locator("#filings input[type=file]").set_input_files(files)
-            expect(self.page.locator("#shelf .read").first).to_be_visible()
+            self.upload(*files)
+
+    def _open_tab(self):
+        self.page.get_by_role("tab", name="Documents").click()
+        expect(self.page.locator("#workbench[data-phase]")).to_be_visible()
+
+    def reload(self):
+        self.page.reload()
+        expect(self.status).to_contain_text("·")
+        self._open_tab()
+
+    def upload(self, *files):
+        self.page.locator("#filings input[type=file]").set_input_files(files)
+        for file in files:
+            expect(self.files.filter(has_text=file.name).first).to_be_visible()
+        self.have_read()
+
+    def have_read(self):
+        expect(self.page.locator("#workbench.reading")).to_have_count(0)
+
+    def try_example(self):
+        self.press("Try a fictional report")
+        expect(self.files).to_contain_text(["Brindlemoor"])
+
+    def look(self, opener):
+        """Open some evidence, and wait for it."""
+        opener.click()
+        expect(self.evidence).to_be_visible()
+        expect(self.evidence.locator(".note")).not_to_have_text("Opening…")
+
+    def downloaded(self, button, folder):
+        with self.page.expect_download() as download:
+            self.press(button)
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
+    def stored(self):
+        """The thread's entries, the earliest first."""
+        items = self.page.evaluate("({ ...localStorage })").items()
+        entries = [json.loads(entry) for key, entry in items if key.startswith("finswap.answer.")]
+        return sorted(entries, key=lambda entry: entry["asked_at"])
 
     def found(self, selector):
         return self.page.locator(f"#findings {selector}")
 
     def ask(self, text, replies=1):
-        self.page.locator("#question textarea").fill(text)
+        self.question.fill(text)
         self.page.locator("#question .submit-button").click()
+        expect(self.question).to_be_empty()
         expect(self.found("h3").first).to_contain_text(text)
         expect(self.found(".receipt")).to_have_count(replies)
+        expect(self.page.locator("#workbench")).not_to_have_attribute("data-phase", "running")
         expect(self.page.locator("#question .submit-button")).to_be_visible()

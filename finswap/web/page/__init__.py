@@ -1,4 +1,7 @@
-"""The page, with a module for each tab. May import `documents`, `tables` and `engine`."""
+"""The page, with a module for each tab.
+
+May import `workbooks`, `documents`, `tables` and `engine`.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -44,7 +47,7 @@ def add_page(service: Service, shelf: Shelf, blocks: gr.Blocks) -> None:
         with gr.Tab("Chat", id="chat"):
             picker = ChatTab(service, blocks).picker
         with gr.Tab("Documents") as tab:
-            add_documents_tab(service, shelf, tab, picker.on_states)
+            add_documents_tab(service, shelf, tab, picker.on_states, blocks)
         with gr.Tab("Compare") as tab:
             add_compare_tab(service, tab, picker.on_states)
         with gr.Tab("Batch") as tab:

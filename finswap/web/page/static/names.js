@@ -4,6 +4,7 @@
     "#composer .submit-button:not([aria-label])": "Send",
     "#composer .stop-button:not([aria-label])": "Stop",
     'button[aria-label="common.upload"]': "Add files",
+    '#filings button:has(input[type=file]):not([title])': "Add files",
   };
 
   new MutationObserver(() => {

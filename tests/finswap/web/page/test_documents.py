@@ -22,7 +22,7 @@ def test_the_tab_marks_found_quotes_and_keeps_markup_inert(context, space, relea
     reader.choose("Citer", "#reader")
     reader.ask("What was revenue?")
     expect(reader.found("mark")).to_have_text("Revenue rose to $412.6 million in 2025")
-    expect(reader.found("cite")).to_have_text("release.pdf, page 2")
+    expect(reader.found(".checks cite")).to_have_text("release.pdf, page 2")
     expect(reader.found(".unsupported").first).to_contain_text("Revenue fell by half")
     expect(reader.found(".computed")).to_contain_text("= 11.2129")
     expect(page.locator("#findings")).to_contain_text(markup)
@@ -30,7 +30,7 @@ def test_the_tab_marks_found_quotes_and_keeps_markup_inert(context, space, relea
     assert not [url for url in reader.requested if "leak" in url]
     reader.ask("And in 2024?")
     expect(reader.found("h3").first).to_have_text("What was revenue? And in 2024?")
-    expect(page.locator("#earlier summary")).to_have_text("What was revenue?")
+    expect(reader.earlier.locator(".asked")).to_have_text("What was revenue?")
 
 
 def test_the_switch_shows_the_bare_bases_answer_to_the_example(context, space):
@@ -39,7 +39,7 @@ def test_the_switch_shows_the_bare_bases_answer_to_the_example(context, space):
     reader.press("Try a fictional report")
     expect(page.locator("#question textarea")).not_to_be_empty()
     reader.ask("Who?")
-    expect(page.locator("#findings")).to_contain_text("This report is fictional")
+    expect(reader.found(".about")).to_contain_text("Fictional example")
     page.locator("#with-base input").check()
     expect(reader.found(".author")).to_have_text(["One · a", "One"])
 
@@ -81,7 +81,7 @@ def test_a_follow_up_edits_the_visitors_own_last_question(context, space, filing
     reader.page.locator("#with-base input").check()
     expect(reader.found(".receipt")).to_have_count(2)
     expect(reader.found(".figure")).to_have_text("$80 million")
-    expect(reader.page.locator("#earlier summary")).to_have_count(2)
+    expect(reader.earlier.locator(".gist")).to_have_text(["$400 million", "$500 million"])
 
 
 def test_a_refusal_gives_its_reason_and_the_nearest_rows_but_no_figure(context, space, filings):
@@ -92,7 +92,7 @@ def test_a_refusal_gives_its_reason_and_the_nearest_rows_but_no_figure(context, 
     expect(reader.found(".figure")).to_have_text("$800 million")
     reader.ask("And in 2019?")
     expect(reader.found(".refusal")).to_contain_text("There is no revenue for fiscal 2019")
-    expect(reader.found("h3").last).to_have_text("Nearest rows")
+    expect(reader.found("details[open] summary")).to_have_text("Nearest rows")
     expect(reader.found(".rows")).to_contain_text("800.0")
     expect(reader.found(".figure")).to_have_count(0)
 
@@ -113,11 +113,15 @@ def test_a_files_name_and_its_rows_stay_text(context, space, filings):
     reader = Reader(context, space.url, file)
     expect(reader.page.locator("#shelf .read")).to_have_text("a&lt;b.html: 2 pages")
     reader.ask("What was revenue in 2025?")
-    expect(reader.found("cite")).to_have_text("a&lt;b.html, page 2")
-    expect(reader.found(".titles")).to_contain_text(tag)
+    expect(reader.found(".facts cite")).to_have_text("a&lt;b.html, page 2")
+    expect(reader.found(".passage")).to_contain_text(tag)
+    reader.look(reader.found(".facts .cite"))
+    expect(reader.evidence.locator("h2")).to_have_text("a&lt;b.html, page 2 of 2")
+    expect(reader.evidence.locator(".titles")).to_contain_text(tag)
+    reader.press("Close")
     reader.ask("And in 2019?")
     expect(reader.found(".refusal")).to_contain_text("a&lt;b.html")
-    expect(reader.page.locator(":is(#findings, #earlier) img")).to_have_count(0)
+    expect(reader.page.locator("#workbench img")).to_have_count(0)
     assert not [url for url in reader.requested if "leak" in url]
 
 

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from html import escape
 
 import pytest
 from lxml import html
@@ -26,14 +25,15 @@ def test_no_part_of_a_result_is_markup(rig, answer):
     marked = replace(result, sources=sources, working=f"{tag} + 1", **texts)
     reply = replace(answer.reply, notices=(tag,))
     shown = figures_html(rig.service.catalog, replace(answer, reply=reply, results=[marked]))
-    assert (tag in shown, shown.count(escape(tag))) == (False, len(texts) + 4)
+    assert tag not in shown
+    assert html.fromstring(shown).text_content().count(tag) == len(texts) + 4
 
 
 def test_only_a_line_with_every_cell_is_set_in_columns(answer):
     text = "Income\n| Quarter | Half year\n| 2025 | 2024 | 2025\n<b> | 5 | 4 | 9\n<i> | 7"
     passage = Passage(Document("a.pdf", 1, [Piece(text, 1, "")]), 1, range(1))
     table = html.fromstring(rows_html(replace(answer, passages=[passage])))
-    assert table.find_class("titles")[0].text == "Income"
+    assert table.find_class("plain")[0].text == "Income"
     assert [[cell.text_content() for cell in row] for row in table.iter("tr")] == [
         ["", "Quarter | Half year"],
         ["", "2025", "2024", "2025"],
