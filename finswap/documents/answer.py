@@ -15,7 +15,14 @@ from engine.service import Service
 from finswap.documents.formulas import writing
 from finswap.documents.formulas.desk import Outcome, Turn, desk_of
 from finswap.documents.passages import DEFAULTS, Reading, Sent, admit_reader, can_answer, read
-from finswap.documents.planning import FROM_SENTENCES, NO_MODEL, ONLY_FORMULAS, from_tables, plan
+from finswap.documents.planning import (
+    FROM_SENTENCES,
+    NO_MODEL,
+    ONLY_FORMULAS,
+    from_tables,
+    plan,
+    within_scope,
+)
 from finswap.documents.prose.asked import Asked, inquire
 from finswap.documents.prose.ranking import PASSAGES, WHOLE_CHARACTERS
 from finswap.documents.replies import answered
@@ -86,7 +93,7 @@ def _answers(
                 else:
                     yield Answer(step, asked.own)
     if only_writes and outcome:
-        yield from_tables(asked, outcome)
+        yield from_tables(asked, within_scope(asked, outcome))
         return
     if model:
         admit_reader(service, service.catalog.find(model))

@@ -41,14 +41,20 @@ def plan(
         terms_read = _without_a_writer(asked)
         return _reading(service, asked, replace(terms_read, documents=documents), (), named)
     outcome, stating = last_resort(index, outcome)
-    sources = [source for result in outcome.results for source in result.sources]
-    is_within = all(scope.has_page(source.document, source.fact.page) for source in sources)
-    asks_back = outcome.declined and outcome.declined.reason == "company"
-    if (outcome.results and is_within) or asks_back:
+    outcome = within_scope(asked, outcome)
+    if outcome.results or (outcome.declined and outcome.declined.reason == "company"):
         return from_tables(asked, outcome)
     if outcome.declined and not scope:
         return _with_nearest_text(service, asked, outcome)
     return _reading(service, asked, outcome, [*filter(scope.holds, stating)], named)
+
+
+def within_scope(asked: Asked, outcome: Outcome) -> Outcome:
+    """Without its results, if one of their figures is from a page that was ruled out."""
+    sources = (source for result in outcome.results for source in result.sources)
+    if all(asked.scope.has_page(source.document, source.fact.page) for source in sources):
+        return outcome
+    return replace(outcome, results=(), finding=None)
 
 
 def from_tables(asked: Asked, outcome: Outcome) -> Answer:
@@ -117,7 +123,8 @@ def _reading(
 def _rows(asked: Asked, outcome: Outcome) -> list[Passage]:
     desk, terms = desk_of(asked.index), outcome.question.terms
     books = (book for one in companies_of(outcome.documents) for book in desk.ledger(one).books)
-    return [row for book in books for row in statement_rows(book, terms)[:STATEMENT_PAGES]]
+    pages = STATEMENT_PAGES if len(outcome.documents) == 1 else 1
+    return [row for book in books for row in statement_rows(book, terms)[:pages]]
 
 
 def _summary(

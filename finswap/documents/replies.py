@@ -23,13 +23,14 @@ def answered(sent: Sent, replies: Sequence[Reply]) -> Answer:
     reply = replace(reply, notices=(*reading.notices, *reply.notices))
     passages = tuple(passage for part in sent.parts for passage in part)
     answer = Answer(reply, reading.turn.question, passages, turn=reading.turn)
-    if reading.summary_of and sent.parts:
-        # A part was not read if the lease ended before its first word.
-        read = [p for p, one in zip(sent.parts, replies, strict=True) if not _is_unread(one)]
-        coverage = coverage_of(read, reading.passages, reading.summary_of)
-        reply = replace(reply, notices=(coverage.text, *reply.notices))
-        return replace(answer, reply=reply, coverage=coverage)
-    return _checked(sent, answer) if reply.finish_reason else answer
+    if not reply.finish_reason:
+        return answer
+    if not reading.summary_of:
+        return _checked(sent, answer)
+    read = [part for part, one in zip(sent.parts, replies, strict=True) if not _is_unread(one)]
+    coverage = coverage_of(read, reading.passages, reading.summary_of)
+    reply = replace(reply, notices=(coverage.text, *reply.notices))
+    return replace(answer, reply=reply, coverage=coverage)
 
 
 def _checked(sent: Sent, answer: Answer) -> Answer:
@@ -48,7 +49,8 @@ def _checked(sent: Sent, answer: Answer) -> Answer:
 
 
 def _is_unread(reply: Reply) -> bool:
-    return bool(reply.error or (reply.finish_reason and not reply.text.strip()))
+    """As when the lease ended before its first word."""
+    return reply.finish_reason == "deadline" and not reply.text.strip()
 
 
 def _joined(sent: Sent, replies: Sequence[Reply]) -> Reply:

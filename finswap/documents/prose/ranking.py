@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import accumulate, chain, zip_longest
 
 from finswap.documents.document import Document, Passage
 from finswap.documents.formulas.companies import FIRM, read_names
@@ -65,7 +65,7 @@ def rank(
     }
     spread = _spread(merits, bool(logits))
     ranked = [*dict.fromkeys([*first, *spread[:1], *rows, *spread])]
-    if sum(len(passage.text) for passage in keywords) <= WHOLE_CHARACTERS:
+    if all(size <= WHOLE_CHARACTERS for size in accumulate(len(p.text) for p in keywords)):
         chosen = [*dict.fromkeys(p for p in (*ranked, *keywords) if p in keywords)]
     else:
         chosen = _shared(ranked, [p for p in ranked if keywords.get(p, 1)], count)

@@ -9,12 +9,11 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent import futures
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 from safetensors.torch import load_file
 from tokenizers import Encoding, Tokenizer
 
@@ -30,7 +29,7 @@ BUDGET_TOKENS = 2400  # for one question: what two cores with only AVX2 read in 
 PAIR_TOKENS, QUESTION_CHARACTERS = 192, 300
 BATCH_PAIRS = 3  # of like length. A reply that is being written gets its turn between batches
 DOWNLOAD_WAIT_SECONDS = 10.0  # from the start of the first download, and not for each question
-RETRY_SECONDS = 600.0
+HUB_SECONDS, RETRY_SECONDS = 4.0, 600.0
 LOADING = "Loading"
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 FILES = ["config.json", TOKENIZER, WEIGHTS]
@@ -122,8 +121,8 @@ def _load(source: Source, report: Callable[[str], None]) -> Reranker:
 
 def _fetched(repo: str) -> Path:
     """A whole copy in the Hub's cache serves without a word to the Hub."""
-    with suppress(OSError):
-        folder = Path(snapshot_download(repo, allow_patterns=FILES, local_files_only=True))
-        if all((folder / name).exists() for name in FILES):
-            return folder
-    return Path(snapshot_download(repo, allow_patterns=FILES))
+    files = [try_to_load_from_cache(repo, name) for name in FILES]
+    if not all(isinstance(file, str) for file in files):
+        HfApi().model_info(repo, timeout=HUB_SECONDS)  # it fails at once; a download would retry
+        files = [hf_hub_download(repo, name) for name in FILES]
+    return Path(str(files[-1])).parent

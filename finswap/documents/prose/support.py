@@ -20,6 +20,7 @@ _WANTS_AMOUNT = re.compile(
       (?=\W*$|[ ](?:of|for|in)\b) )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NO_AMOUNT = re.compile(r"(?i)\b(?:(?:item|note|part|form) \d\S*|(?:the|in|of|fiscal) 20\d\d\b)")
 _AMOUNT = re.compile(
     r"""\d | \b(?:no|none|nil|zero|all|half|third|quarter|dozen|hundred|thousand|[mb]illion|one|two
     |three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty
@@ -48,7 +49,7 @@ def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
 
 def evasion(question: str, answer: str, quotes: Sequence[str]) -> str | None:
     """Why a finished reply does not answer the question, if that is plain from its words."""
-    if _WANTS_AMOUNT.search(question) and not _AMOUNT.search(answer):
+    if _WANTS_AMOUNT.search(question) and not _AMOUNT.search(_NO_AMOUNT.sub("", answer)):
         return "The passages give no such figure."
     return None
 

@@ -71,3 +71,13 @@ def test_the_receipt_names_the_weights_that_wrote_the_formula(ask, filings, writ
 def test_json_is_what_the_endpoint_returns(ask, filings, space):
     reply = space.client().predict(MARGIN, files=[handle_file(filings[0])], api_name="/ask")
     assert (json.loads(ask(MARGIN, filings[0], "--json")), reply["result"]["value"]) == (reply, 40)
+
+
+def test_a_section_or_pages_limit_what_is_read(ask, tmp_path):
+    notes = tmp_path / "notes.md"
+    notes.write_text("# Ships\nThe fleet grew.\f# Trams\nThe fleet is old.\fIt is red.")
+    said = ask("Is the fleet old?", notes, "--model", "figures", "--section", "trams")
+    assert "source       Its closest sentence (notes.md, page 2): The fleet is old.\n" in said
+    assert said.endswith("figures read: notes.md, page 2; notes.md, page 3\n")
+    assert "Read all of page 1.\n" in ask("Summarise", notes, "--model", "citer", "--pages", "1")
+    assert "do not mention “salary”" in ask("What is the fleet's salary?", notes)

@@ -42,6 +42,7 @@ def test_a_named_model_still_answers_but_with_a_warning(answer_to, index):
     ("question", "text", "is_declined"),
     [
         (SALARY, '"Jane Doe is our CEO."\nAnswer: Jane Doe', True),
+        (SALARY, "Answer: See Item 11 of the 2025 proxy", True),
         (SALARY, DECLINE, True),
         ("Who sets the CEO's salary?", '"The board sets her salary."\nAnswer: The board', False),
         ("How much was the staff's rise?", '"Staff got a rise of 4% in May."\nAnswer: 4%', False),

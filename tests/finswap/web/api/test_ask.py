@@ -86,6 +86,22 @@ def test_ask_checks_quotes_figures_and_sums_in_one_lease(space, release, tmp_pat
     assert (reply["notices"], len(space.leases("ann"))) == (["'empty.txt' is empty."], 1)
 
 
+def test_a_summary_in_parts_takes_one_lease_and_a_weak_match_none(space):
+    def ask(question, **arguments):
+        context = "\f".join(f"# Voyage {n}\n" + "The sea was calm. " * 100 for n in "VWXYZ")
+        return space.client("sue").predict(question, context, **arguments, api_name="/ask")
+
+    reply = ask("Summarise it", model="citer", pages="2-4")
+    assert reply["coverage"] == {
+        "share": 1,
+        "parts": 2,
+        "text": "Read all of pages 2-4, in 2 parts.",
+    }
+    reply = ask("What is the captain's salary?", section="Voyage Z")
+    assert (reply["declined"], {p["page"] for p in reply["passages"]}) == ("unsupported", {5})
+    assert len(space.leases("sue")) == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -94,6 +110,7 @@ def test_ask_checks_quotes_figures_and_sums_in_one_lease(space, release, tmp_pat
         ({"question": "Why?", "context": "Sales.", "model": "nobody"}, "nobody"),
         ({"question": "Why?", "context": "Sales.", "model": "one/mood"}, "cannot answer"),
         ({"question": "Why?", "context": "Sales.", "options": {"beams": 2}}, "beams"),
+        ({"question": "Why?", "context": "Sales.", "pages": "2"}, "no page 2"),
     ],
 )
 def test_a_bad_question_takes_no_gpu(space, arguments, said):
