@@ -18,8 +18,9 @@ from finswap.workbooks.sums import (
 
 MOST_PARTS = 60
 LEAST_TELLING = 100  # a total under this many of its last digit may agree by chance
-_TOTAL = re.compile(
-    r"(?i)(?:sub-?)?total\b|(?:net )?cash .*(?:operating|investing|financing) activ"
+_TOTAL = re.compile(  # the cash flow of a discontinued operation may be one row among others
+    r"""(?ix) (?:sub-?)?total\b
+    | (?!.*discontinued) (?:net[ ])?cash[ ] .* (?:operating|investing|financing)[ ]activities"""
 )
 _RESULT = re.compile(
     r"(?i)\b(?:income|profit|loss|earnings|margin|result|ebit\w*|net|end of)\b|crease\)? in cash|^$"
@@ -73,11 +74,16 @@ def totals_of(printed: Printed) -> dict[Line, Total]:
 
 def sides_of(printed: Printed) -> tuple[Line, Line] | None:
     """A balance sheet's total assets, and its total of liabilities and equity."""
-    assets = [line for line in printed.lines if _ASSETS.match(line.label)]
-    claims = [line for line in printed.lines if _CLAIMS.match(line.label)]
-    if not claims and assets and printed.lines[-1].label.lower() in ("", "total"):
-        claims = [printed.lines[-1]]
-    return (assets[-1], claims[-1]) if printed.kind == "balance" and assets and claims else None
+    lines = printed.lines if printed.kind == "balance" else []
+    claims = [at for at, line in enumerate(lines) if _CLAIMS.match(line.label)]
+    if lines and lines[-1].label.lower() in ("", "total"):
+        claims.append(len(lines) - 1)
+    assets = [at for at, line in enumerate(lines) if _ASSETS.match(line.label)]
+    if not (assets and claims):
+        return None
+    # A bank goes on with the total assets of the entities that it consolidates.
+    before = [at for at in assets if at < claims[0]]
+    return lines[before[-1] if before else assets[0]], lines[claims[0]]
 
 
 def _total(

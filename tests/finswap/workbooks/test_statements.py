@@ -136,6 +136,25 @@ def test_net_assets_and_totals_without_labels_are_checked_too(export):
     assert flagged(export(sketched(UK.replace("120", "170")))) == [("Subtotal", "FY2025")]
 
 
+@pytest.mark.parametrize(
+    ("after", "rows"),
+    [
+        (
+            "Total liabilities and equity | $ 1,200 | $ 800",
+            ["Held by consolidated trusts: | |", "Loans | 70 | 60", "Total assets | 70 | 60"],
+        ),
+        (
+            "Depreciation and amortization | 70 | 56 | 50",
+            ["Other | (5) | 0 | 0", "Cash from operating activities, discontinued | 5 | 0 | 0"],
+        ),
+    ],
+)
+def test_a_row_that_only_sounds_like_a_total_raises_no_flag(export, after, rows):
+    assert (
+        flagged(export(report(sketch=ANNUAL.replace(after, "\n    ".join([after, *rows]))))) == []
+    )
+
+
 def test_a_label_or_a_name_that_looks_like_a_formula_stays_text(export):
     sketch = ANNUAL.replace("Warranty costs", "=1+1").replace("of products", 'of products "]+A1')
     document = read_document(
