@@ -25,6 +25,7 @@ from engine import InferenceEngine, read_catalog
 from engine.platform.machine import Machine
 from engine.platform.preload import hide_progress_bars
 from finswap.documents.answer import ask
+from finswap.documents.formulas.desk import desk_of
 from finswap.documents.read.reading import read_document
 from finswap.documents.search import Index
 
@@ -71,15 +72,18 @@ class Tally:
 
     def add(self, row, verdict, path, question, answer):
         self._counts[row][verdict] += 1
-        if args.log:
-            formula = answer.results and answer.results[0].formula
-            with args.log.open("a") as log:
-                entry = [row, verdict, path.name, question, answer.reply.text, formula]
-                print(json.dumps(entry), file=log)
+        formula = answer.results and answer.results[0].formula
+        log(row, verdict, path.name, question, answer.reply.text, formula)
 
     def show(self):
         for row, counts in sorted(self._counts.items()):
             show(row, counts, ("right", "wrong", "declined"))
+
+
+def log(*entry):
+    if args.log:
+        with args.log.open("a") as file:
+            print(json.dumps(entry), file=file)
 
 
 def show(row, counts, verdicts):
@@ -126,6 +130,19 @@ def absent():
     ask_wordings(f"{args.wordings}_absent")
 
 
+def verdicts():
+    """Each wording on each tagged filing that can answer it. No model runs."""
+    for group in GROUPS:
+        counts = Counter()
+        for path, key in tagged_filings(group).items():
+            desk = desk_of(index_of(path))
+            for _, case in cases("yes_or_no", {path: key}):
+                *_, outcome = desk.solve(case.text, None, write=None)
+                counts[verdict := judging.by_sign(case, outcome.finding)] += 1
+                log(group, verdict, path.name, case.text, outcome.finding and outcome.finding.text)
+        show(group, counts, ("right", "wrong", "declined"))
+
+
 def release():
     tally = Tally()
     for path in sorted(args.folder.glob("documents/*.pdf")):
@@ -166,7 +183,7 @@ def reading():
         print(f"  {path.name}: {', '.join(speeds)}", flush=True)
 
 
-PARTS = [financebench, cells, questions, absent, release, precisions, speed, reading]
+PARTS = [financebench, cells, questions, absent, verdicts, release, precisions, speed, reading]
 names = [part.__name__ for part in PARTS]
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)

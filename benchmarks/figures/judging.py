@@ -6,6 +6,7 @@ import re
 from benchmarks.documents import DECLINES
 from benchmarks.figures.questions import Case
 from finswap.documents.answer import Answer
+from finswap.documents.formulas.finding import Finding
 
 _NUMBER = re.compile(r"(-?)\$?(\d[\d,]*(?:\.(\d+))?)")
 _SCALES = (1, 1e3, 1e6, 1e9)
@@ -25,6 +26,14 @@ def by_tags(case: Case, answer: Answer) -> str:
         value, unit = value / 100 if unit == "percent" else value * 100, case.unit
     is_right = unit == case.unit and math.isclose(value, case.value, rel_tol=1e-6)
     return "right" if is_right else "wrong"
+
+
+def by_sign(case: Case, finding: Finding | None) -> str:
+    """The answer is yes where the case's value is positive. No verdict counts as declined."""
+    said = finding.text.partition(".")[0] if finding else ""
+    if said not in ("Yes", "No"):
+        return "declined"
+    return "right" if (said == "Yes") == (case.value > 0) else "wrong"
 
 
 def by_published(published: str | None, answer: Answer) -> str:

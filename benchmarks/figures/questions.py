@@ -102,8 +102,8 @@ def answerable(wording: dict, key: AnswerKey, chance: random.Random) -> Case | N
             value = _value(ast.parse(wording["answer"], mode="eval").body, span, key)
         except (LookupError, ZeroDivisionError):
             continue
-        text = _filled(wording["text"], key.company, span, key, chance)
-        return Case(text, wording["kind"], value, UNITS.get(wording["unit"], wording["unit"]))
+        text, unit = _filled(wording["text"], key.company, span, key, chance), wording.get("unit")
+        return Case(text, wording.get("kind", ""), value, UNITS.get(unit, unit))
     return None
 
 

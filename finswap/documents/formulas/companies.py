@@ -7,6 +7,7 @@ from pathlib import Path
 
 from finswap.documents.document import Document
 from finswap.documents.formulas.standards import STANDARDS
+from finswap.documents.formulas.trends.cues import DATA, SUPERLATIVES
 from finswap.documents.formulas.words import KNOWN, NARROWING, PARTS, plain, words_of
 
 FIRM = "firm"  # stands in a question for the company that it named
@@ -18,6 +19,7 @@ _LEGAL = {
     *("group", "holding", "holdings", "the", "and", "pvt", "private", "pty"),
 }
 _ORDINARY = KNOWN | NARROWING | PARTS | {w for s in STANDARDS.values() for w in words_of(s.title)}
+_ORDINARY |= {word for cue in SUPERLATIVES for word in words_of(" ".join(DATA["cues"][cue]))}
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,13 @@ from finswap.documents.formulas.query import Query, run_for_each
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.result import Result
 from finswap.documents.formulas.standards import spelled_out
+from finswap.documents.formulas.titled import titled_result
 from finswap.documents.formulas.trends.findings import found
 from finswap.documents.formulas.trends.following import inquired
 from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
 from finswap.documents.formulas.trends.reading import read_inquiry
 from finswap.documents.formulas.vetting import formula_of
+from finswap.documents.formulas.ways_out import is_no_refusal, misses_the_point, wants_names
 from finswap.documents.search import Index
 
 Write = Callable[[Question], Generator[Reply]]  # its last reply holds a formula
@@ -92,6 +94,8 @@ class Desk:
         outcome = self._read(text, ())
         inquiry = outcome.turn.inquiry
         is_leaning = not inquiry.measures if inquiry else leans(outcome.question)
+        if previous and not is_leaning and leans(outcome.question):  # "And did debt rise?"
+            outcome = self._read(text, previous.files)
         if not (previous and is_leaning):
             return (yield from self._fresh(outcome, write, always_write))
         receipt = None
@@ -131,29 +135,52 @@ class Desk:
         if has_tables and inquiry and inquiry.measures and self._has_rivals(outcome, inquiry):
             return self._found(outcome, inquiry, {})
         outcome = replace(outcome, turn=replace(outcome.turn, inquiry=None))
-        if not (has_tables and (question.terms or question.seeks_figure)) or question.wants_prose:
+        wants_words = question.wants_prose or wants_names(question)
+        if wants_words or not (has_tables and (question.terms or question.seeks_figure)):
             return outcome
         if question.is_plain and not always_write:
             query = Query(
                 Formula((spelled_out(question.terms[0]),)), question.times, question.orders
             )
-            return self._answered(outcome, query)
+            return self._by_title(self._answered(outcome, query))
         if write is None:
             return outcome
         try:
             if question.terms and question.seeks_figure:
                 self._companies(outcome)  # so that asking back takes no lease
-            with closing(write(question)) as replies:
-                for reply in replies:
-                    outcome = replace(outcome, receipt=reply)
-                    yield replace(reply, text="", finish_reason=None, activity=_activity(reply))
-            written = reply.text.strip()
-            if written == PROSE or (written == NONE and question.hints_at_prose):
-                return outcome
-            query = Query(formula_of(reply, question), question.times, question.orders)
         except DeclinedError as declined:
             return replace(outcome, declined=declined)
-        return self._answered(outcome, query)
+        with closing(write(question)) as replies:
+            for reply in replies:
+                yield replace(reply, text="", finish_reason=None, activity=_activity(reply))
+        outcome = replace(outcome, receipt=reply)
+        answered = self._written(outcome, reply)
+        is_let_go = answered.declined and is_no_refusal(answered.declined, question, reply.text)
+        return outcome if is_let_go else answered
+
+    def _written(self, outcome: Outcome, reply: Reply) -> Outcome:
+        question, written = outcome.question, reply.text.strip()
+        if written == PROSE or (written == NONE and question.hints_at_prose):
+            return outcome
+        try:
+            formula = formula_of(reply, question)
+        except DeclinedError as declined:
+            return self._by_title(replace(outcome, declined=declined))
+        if misses_the_point(formula, question):
+            return outcome
+        return self._by_title(
+            self._answered(outcome, Query(formula, question.times, question.orders))
+        )
+
+    def _by_title(self, outcome: Outcome) -> Outcome:
+        """What no formula gave may still be one figure of a table."""
+        companies = companies_of([d for d in outcome.documents if d in self._books])
+        reason = outcome.declined and outcome.declined.reason
+        if reason not in ("item", "narrowed", "unclear") or len(companies) != 1:
+            return outcome
+        result = titled_result(outcome.question, self.ledger(companies[0]))
+        turn = replace(outcome.turn, query=None)
+        return replace(outcome, turn=turn, declined=None, results=[result]) if result else outcome
 
     def _answered(self, outcome: Outcome, query: Query) -> Outcome:
         try:

@@ -12,7 +12,11 @@ from finswap.documents.formulas.question import Question
 from finswap.documents.formulas.when import Times, When, by_time
 
 SHORT_WORDS = 6
-_LEADS = re.compile(r"\W*(?:and|now|then|(?:what|how) about|same|ok|also)\b")
+_LEADS = re.compile(  # but "same-store sales" is a new question
+    r"""\W*(?: and | now | then | (?:what|how)[ ]about | ok | also
+    | same(?=[,.:?]|$|[ ](?:for|in|with|but|again|question|thing|figure|as|A|[XY])\b) )\b""",
+    re.VERBOSE,
+)
 _FILLERS = {
     FIRM,
     *"""s and now then what how much about same ok also for in at of to the a end it that was is

@@ -52,10 +52,12 @@ class Measure:
         for period in sorted(periods, key=in_order, reverse=True):
             try:
                 result = self.at(period)
-                if results:
-                    self.check_basis(result, results[-1])
             except DeclinedError:
                 continue
+            try:
+                self.check_basis(result, results[-1] if results else result)
+            except DeclinedError:
+                break
             results.append(result)
         return results[::-1]
 

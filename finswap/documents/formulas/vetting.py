@@ -4,18 +4,22 @@ import re
 from dataclasses import replace
 
 from engine.core.request import Reply
-from finswap.documents.formulas.formula import NONE, Formula, Operation, Term, parse, walk
+from finswap.documents.formulas.formula import NONE, Call, Formula, Operation, Term, parse, walk
 from finswap.documents.formulas.ledger import DeclinedError
 from finswap.documents.formulas.mending import mended
 from finswap.documents.formulas.question import Question
 from finswap.documents.formulas.standards import is_balance, title_of
-from finswap.documents.formulas.words import PARTS, plain, words_of
+from finswap.documents.formulas.words import PARTS, PLAIN, plain, words_of
 from finswap.documents.formulas.writing import meanings
 
 # The confidence that a writer needs: if it used just the names that were mentioned, and if not.
 SURE, SURE_OF_OTHER_NAMES = 0.55, 0.6
 _ADVICE = "Try a shorter question that names the line items and the period."
 _HOW_MUCH_MORE = re.compile(r"\bhow much (?:more|less|higher|lower|larger|bigger|smaller)\b")
+_MOVES = set(
+    words_of("change changed grow grew grown growth increase increased rise rose risen move moved")
+)
+_OF_A_MOVE = set(words_of("x y between and since over versus vs compared percent percentage"))
 _JOINED = re.compile(r"^[^A]*A,? (?:net of|less|minus|plus|divided by) (?:its |the )?A\b")
 
 
@@ -52,8 +56,19 @@ def _refuse_guesses(formula: Formula, question: Question, confidence: float | No
     is_idle = any(isinstance(node, Operation) and node.left == node.right for node in parts)
     is_misread = _HOW_MUCH_MORE.search(question.outline) and question.orders.form == "amount"
     is_misread = is_misread and isinstance(first, Operation) and first.sign == "/"
-    if is_idle or is_misread or (confidence is not None and confidence < needed):
+    is_unsure = confidence is not None and confidence < needed
+    if is_idle or is_misread or (is_unsure and not _is_the_move_asked(formula, question)):
         raise DeclinedError("unclear", f"The model is not sure which figure is meant. {_ADVICE}")
+
+
+def _is_the_move_asked(formula: Formula, question: Question) -> bool:
+    """A writer is often torn between `change` and `growth`, and an answer gives both."""
+    if len(question.terms) != 1 or formula.definitions:
+        return False
+    term = replace(question.terms[0], narrowed=())
+    words = set(words_of(question.outline)) - PLAIN - _OF_A_MOVE
+    is_move = formula.asked in ((Call("change", term),), (Call("growth", term),))
+    return is_move and bool(words) and words <= _MOVES
 
 
 def _is_first_of_several(formula: Formula, question: Question) -> bool:

@@ -20,7 +20,7 @@ _YEAR = r"(?:19|20)\d\d"
 _FISCAL = r"(?:(?:fiscal|financial|full)[ -])?"
 # Each choice is one part of a period. "The third quarter of fiscal 2024" has two.
 _PART = re.compile(
-    rf"""(?:(?<![a-z])(?<![\d$.])|(?<=\d)(?=q|fy|h[12])|(?<=\dq)) (?:
+    rf"""(?:(?<![a-z])(?<![\d$.])|(?<=\d)(?=q|fy|h[12])|(?<=\dq)|(?<=q[1-4])) (?:
       (?P<iso>{_YEAR}-\d\d-\d\d) | (?P<numeric>\d\d?[/.]\d\d?[/.]{_YEAR})
     | (?P<day>\d\d?)(?:st|nd|rd|th)?[ ](?:of[ ])?(?P<month>{_MONTH})(?:,?[ ](?P<of_year>{_YEAR}))?
     | (?P<month2>{_MONTH})[ ](?:(?P<day2>\d\d?)(?:st|nd|rd|th)?\b,?[ ]?)?(?P<of_year2>{_YEAR})?
@@ -49,7 +49,7 @@ _PART = re.compile(
       |(?<=[q1-4])(?={_YEAR})|(?<=[ ]))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_JOIN = re.compile(r"(?i)(?:[ ,(-]|['’]s|of|in|for|the|that|end(?:ed|ing)|on|to(?= \d\d? )|its)*")
+_JOIN = re.compile(r"(?i)(?:[ ,(-]|['’]s?|of|in|for|the|that|end(?:ed|ing)|on|to(?= \d\d? )|its)*")
 _LIST = re.compile(r"(?i) ?(?:,|,? and|vs\.?|versus) ?")
 _YEARS = re.compile(rf"(?i)\b({_COUNT})[ -](?:year|yr)s?\b")
 _ANNUAL = re.compile(r"(?i)\bannual (?!report|filing)")

@@ -8,13 +8,14 @@ cues:
     - expand|expanded|expanding|expansion|widen|widened|widening|jump|jumped|raised|raise|boost|boosted
     - up|upward|uptick|uptrend|gained|surge|surged
     - add|added (to)
-    - build|built up
+    - build|built|step|stepped|ramp|ramped|pick|picked|tick|ticked up
   down:
     - decrease|decreased|decreasing|fall|fell|fallen|falling|decline|declined|declining|drop|dropped|dropping
     - shrink|shrank|shrunk|shrinking|narrow|narrowed|narrowing|contracted|contracting|contraction
-    - reduce|reduced|reducing|reduction|cut|lowered|slip|slipped|slipping|dip|dipped|compress|compressed|compression
+    - reduce|reduced|reducing|reduction|cut|lowered|slip|slipped|slipping|dip|dipped|compress|compressed|compression|squeezed
     - down|downward|downtrend
-    - pay|paid|paying down
+    - pay|paid|paying|run|ran|scale|scaled down
+    - cut|scale|scaled back
   better: [improve|improved|improving|improvement|better|strengthen|strengthened|strengthening|stronger|healthier]
   worse: [worsen|worsened|worsening|worse|deteriorate|deteriorated|deteriorating|deterioration|weaken|weakened|weakening|weaker|erode|eroded|eroding]
   change: [change|changed|changing|move|moved|moving|movement|differ|different]
@@ -63,7 +64,7 @@ cues:
   best: [best|strongest|healthiest]
   worst: [worst|weakest|poorest]
   performs: [perform|performed|performing|performer|performance|fare|fared]
-  share: [(account|accounted|accounts|make|made) (for|up) (the) share|portion|proportion|slice|part (of), account|accounted for, make|made up]
+  share: [account|accounted for, make|made up]
   rank: [rank|ranked|ranking|sort|sorted, break|broken|breaks down, breakdown|split|mix]
 
   # Among what

@@ -20,7 +20,8 @@ _CHAT = re.compile(  # a clause that says why it is asked, or how to reply
     r"""\W*(?:(?:and|but|so|then|please)[ ])*
     (?: (?:a[ ]|one[ ])?(?:quick|last|more|another|simple)[ ](?:question|one|check|thing)
     | (?:just[ ])?out[ ]of[ ](?:curiosity|interest) | by[ ]the[ ]way | sanity[ ]check
-    | for[ ](?:my|an?)[ ] | (?:my|our)[ ]\w+[ ](?:wants|asked|needs|is)
+    | for[ ](?:my|an?|context|the[ ](?:record|audit|board|meeting|exam|memo))\b
+    | (?:my|our)[ ]\w+[ ](?:wants|asked|needs|is)
     | i(?:[ ]am|['’]m)[ ]\w+ing | before[ ](?:i|we|my|our)\b | good[ ](?:morning|afternoon|evening)
     | in[ ](?:short|brief|a[ ](?:word|nutshell)|plain|one[ ]) | keep[ ]it | be[ ](?:brief|concise)
     | if[ ](?:so|not|yes|possible|you[ ]can) | (?:answer|reply|respond)[ ](?:in|with|briefly|yes)
@@ -39,11 +40,18 @@ _CHANGES_IT = re.compile(  # it asks for causes, or for another basis
     r"""\b(?: why | drove | driv(?:e|en|ing) | caus\w+ | reasons?\b | exclud\w+ | ex- | strip\w*
     | constant[ ]currency | inflation | like[ -]for[ -]like | defin\w+ | leav\w+[ ]out | net[ ]of
     | (?:includ\w+|count|counting|treat\w*|ignor\w+)[ ]
-      (?!(?:the|your|both)[ ](?:numbers|figures|page|source|work)) )""",
+      (?!(?:the|your|both)[ ](?:numbers|figures|page|source|work|unit|financial)) )""",
     _FLAGS,
 )
-_LIMITS_IT = re.compile(r"(?i)\b(?:only|just|focus\w*|limit\w*|restrict\w*|i mean|specifically)\b")
-_OF_THE_REPLY = set(words_of("yes sentence word short brief concise bullet point paragraph fact"))
+_LIMITS_IT = re.compile(  # "Only the cloud business."
+    r"""\b(?: (?:only|just)[ ](?:the|its|for|in|on|at|about|want|care|interested) | only\W*$
+    | focus(?:ing)?[ ]on | limit\w* | restrict\w* | i[ ]mean | specifically )
+    | ^(?:for|in|within|only)[ ]""",
+    _FLAGS,
+)
+_OF_THE_REPLY = set(
+    words_of("yes sentence word short brief concise bullet point paragraph fact line")
+)
 
 
 def sentences_of(text: str) -> list[str]:

@@ -43,6 +43,7 @@ class Limit(NamedTuple):
 
 def take_limit(text: str) -> tuple[Limit | None, str]:
     """The limit, and the text without it."""
+    text = re.sub(r"(?i)\b(?:by |at a )?double[ -]digits?(?: rate)?", "at least 10%", text)
     if not (found := _LIMIT.search(text)):
         return None, text
     sides = {"above": found["above"], "at least": found["least"], "within": found["within"]}

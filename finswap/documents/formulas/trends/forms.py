@@ -7,6 +7,9 @@ from finswap.documents.formulas.standards import is_balance
 from finswap.documents.formulas.trends.cues import LEVELS, MARK, MOVES, STATES, SUPERLATIVES
 from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
 
+SIZE = re.compile(  # of a move
+    r"(?i)\b(?:how much|by what|percent\w*|amount|size|difference|gap|delta|the change)\b|%(?! of)"
+)
 _FUTURE = re.compile(r"(?<!\bi )\b(?:will|would|can|could)\b(?! (?:you|i|we)\b)|\bgoing to\b")
 _BETWEEN_TERMS = re.compile(r"A([^A]*)(?=A)")
 _LIST = re.compile(r"(?:[ ,/]|\b(?:and|or|vs\.?|versus|its|their|the|total|firm's)(?!\w))*")
@@ -20,8 +23,10 @@ _SUM = re.compile(  # "What was the total paid over three years?"
 
 def has_a_known_form(inquiry: Inquiry, sentence: str, outline: str) -> bool:
     cues = inquiry.cues
-    if _FUTURE.search(outline) or re.search(r"\bhow (?:much|many)\b", outline):
+    if _FUTURE.search(outline) or re.search(r"\bhow (?:much|many)\b|\bby what\b", outline):
         return False
+    if not inquiry.measures and re.search(r"\b(?:business|company|firm|group)\b", outline):
+        return False  # "Is the business stable?" is no follow-up
     is_narrowed = any(isinstance(one, Term) and one.narrowed for one in inquiry.measures)
     kinds = cues & {*KINDS_OF_PART, "year", "quarter"} - {inquiry.among}
     if kinds and not is_narrowed:  # "Did the segments grow?"
@@ -47,6 +52,8 @@ def _is_a_ranking(inquiry: Inquiry, outline: str) -> bool:
     cues, count = inquiry.cues, len(inquiry.measures)
     if cues & (STATES - {"profit", "loss"} | {"always", "flat"}) or inquiry.limit:
         return False
+    if inquiry.names_deficit and cues & (MOVES | {"fastest", "slowest", "best", "worst"}):
+        return False  # a loss that grows is a figure that falls
     if "share" in cues and inquiry.among not in (*KINDS_OF_PART, "row"):
         return False
     if "down" in cues and inquiry.is_yes_or_no and not inquiry.claimed:
@@ -72,15 +79,17 @@ def _is_than_a_period(outline: str) -> bool:
 def _asks_how(inquiry: Inquiry, sentence: str, outline: str) -> bool:
     """A question for one figure, such as a three-year sum or growth, is left to the writer."""
     cues = inquiry.cues
-    if inquiry.span.is_run:
-        if cues & {"run", "quarters"} or re.search(r"(?i)\beach\b", sentence):
-            return "total" not in outline
-        is_sum = _SUM.search(sentence) and not all(map(is_balance, inquiry.measures))
-        is_one_move = cues & (MOVES | LEVELS) and not (
-            outline.startswith("how") and "change" in cues
-        )
-        return not (is_sum or is_one_move)
-    is_either_way = cues >= {"up", "down"} or cues & {"better", "worse"}
-    return "compare" in cues or bool(
-        is_either_way and not re.search(r"\b(?:what|by|how)\b", outline)
-    )
+    moves = cues & (MOVES | LEVELS)
+    if not inquiry.span.is_run:
+        if "compare" in cues:
+            return not (moves or SIZE.search(sentence))
+        is_either_way = cues >= {"up", "down"} or cues >= {"better", "worse"}
+        return is_either_way and " or " in outline and not re.search(r"\b(?:what|how)\b", outline)
+    are_flows = not all(map(is_balance, inquiry.measures))
+    if are_flows and "total" in outline:
+        return False
+    if cues & {"run", "quarters"}:
+        return True
+    if moves:
+        return moves == {"change"} and outline.startswith("how") and not SIZE.search(sentence)
+    return bool(re.search(r"(?i)\beach\b", sentence)) or not (are_flows and _SUM.search(sentence))

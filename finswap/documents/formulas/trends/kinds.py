@@ -1,13 +1,12 @@
 """Whether a table splits revenue by segment, region, country or product, and which rows compete."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from finswap.documents.facts.fact import Period
-from finswap.documents.formulas.book import Book
 from finswap.documents.formulas.labels import Words, spellings
 from finswap.documents.formulas.trends.cues import DATA
-from finswap.documents.formulas.trends.splits import Entry, Line, lines_of
+from finswap.documents.formulas.trends.splits import Entry, Line
 from finswap.documents.formulas.words import words_of
 
 NAME_WORDS = 7  # a longer row among regions is an adjustment
@@ -36,7 +35,6 @@ _WORDING = re.compile(r"(?i)^total | total$|\s*\([^()]*\)|\b(?:reportable|segmen
 
 
 class Split(NamedTuple):
-    book: Book
     total: Entry
     is_whole: bool  # it adds up to the statement's own figure
 
@@ -60,7 +58,7 @@ def members_of(split: Split, kind: str) -> list[Entry]:
     return members if len({key_of(entry.name) for entry in members}) == len(members) else []
 
 
-def fit(split: Split, kind: str, period: Period) -> tuple[int, ...] | None:
+def fit(split: Split, kind: str, profits: Sequence[set[Words]]) -> tuple[int, ...] | None:
     """How surely it is by that kind of part, where the greatest is the best. None if it is not."""
     members, caption = members_of(split, kind), split.caption
     if len(members) < 2:
@@ -71,9 +69,12 @@ def fit(split: Split, kind: str, period: Period) -> tuple[int, ...] | None:
             _PLACE.search(caption) and 2 * places > len(members)
         )
         named = [m for m in members if kind == "region" or is_a_country(m.name)]
+        rest = (m.name.lower() for m in members if m not in named)
+        if not all(name.startswith(("other", "rest of", "international", "non")) for name in rest):
+            return None  # a region may hold a country that is larger than those named
         count = sum(not entry.name.lower().startswith("other") for entry in named)
         return (places == len(members), split.is_whole, count) if is_by_place and count else None
-    has_profits = _has_profits(split.book, members, period)
+    has_profits = any({key_of(entry.name) for entry in members} <= names for names in profits)
     if kind == "product":
         is_stated = bool(split.total.fact.table.statement)
         is_titled = _PRODUCT.search(caption) and not (has_profits or _OTHER_WAY.search(caption))
@@ -85,6 +86,12 @@ def fit(split: Split, kind: str, period: Period) -> tuple[int, ...] | None:
     is_by_title = _SEGMENT.search(caption) and not (is_another_way or are_sources)
     signs = 2 * has_profits + bool(is_by_title)
     return (signs, split.is_whole) if signs else None
+
+
+def with_profits(lines: Sequence[Line]) -> list[set[Words]]:
+    """The names in each line of profits. A segment has one, and seldom a product or a country."""
+    profits = ({key_of(e.name) for e in line.entries if _is_profit(line, e)} for line in lines)
+    return [names for names in profits if len(names) > 1]
 
 
 def is_a_country(name: str) -> bool:
@@ -112,15 +119,6 @@ def _is_no_part(entry: Entry) -> bool:
 def _is_a_place(entry: Entry) -> bool:
     words = set(spellings(entry.name)[0])
     return bool(words & PLACES) and words <= PLACES | _BESIDE_PLACES
-
-
-def _has_profits(book: Book, members: list[Entry], period: Period) -> bool:
-    """A filing gives a profit for each segment, and seldom for a product or a country."""
-    keys = {key_of(entry.name) for entry in members}
-    return any(
-        keys <= {key_of(entry.name) for entry in line.entries if _is_profit(line, entry)}
-        for line in lines_of(book, period)
-    )
 
 
 def _is_profit(line: Line, entry: Entry) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice, takewhile
 
 from finswap.documents.facts.fact import Fact, Period
 from finswap.documents.formulas.book import Book
@@ -19,13 +20,19 @@ from finswap.documents.formulas.trends.splits import Entry, Line, is_about, line
 
 Parts = dict[str, Source]  # by name
 REVENUE = ("revenue", "net_sales")
+MAX_TOTALS = 200  # that are tried in one file, however many of its cells equal its revenue
 NEAR_SHARE = Decimal("0.15")  # segments' own total may be this far from the company's revenue
+_EQUITY = re.compile(
+    r"(?i)equity|deficit|redeemable|noncontrolling|paid.in|(?:preferred|common) s|share cap"
+)
 
 
 def revenues_by(kind: str, ledger: Ledger, whole: Term, period: Period) -> list[Parts]:
     """From each table that names the same parts as the best one, in the latest filing with any."""
     for book in _latest_first(ledger):
-        fits = [(kinds.fit(split, kind, period), split) for split in _splits(book, whole, period)]
+        lines = [*lines_of(book, period)]
+        profits = kinds.with_profits(lines)
+        fits = [(kinds.fit(one, kind, profits), one) for one in _splits(book, lines, whole, period)]
         ranked = sorted((pair for pair in fits if pair[0]), key=lambda p: p[0] or (), reverse=True)
         tables = [_sources(book, kinds.members_of(split, kind)) for _, split in ranked]
         if kind == "country":
@@ -40,12 +47,13 @@ def revenues_by(kind: str, ledger: Ledger, whole: Term, period: Period) -> list[
 def rows_of(ledger: Ledger, whole: Term, period: Period) -> Parts:
     """The rows of a statement that add up to one of its totals."""
     for book in _latest_first(ledger):
-        totals = [fact for facts in book.choices(whole)[:1] for fact in facts]
-        for line in lines_of(book, period, ITEMS[whole.name].statement == "balance"):
-            for at, entry in enumerate(line.entries):
-                is_total = entry.fact in totals and entry.fact.value > 0
-                if is_total and (total := split_at(line, at)):
-                    return _sources(book, (row for row in _rows(total) if row.fact.value > 0))
+        rows = _rows_in(book, whole, period)
+        if not rows and whole.name == "liabilities":  # many print no total for them alone
+            both = _rows_in(book, Term("liabilities_and_equity"), period)
+            rows = [*takewhile(lambda row: not _EQUITY.search(row.name), both)]
+            rows = rows if len(rows) < len(both) else []
+        if rows:
+            return _sources(book, (row for row in rows if row.fact.value > 0))
     raise DeclinedError("item", f"No rows were found that add up to {title_of(whole)}.")
 
 
@@ -87,20 +95,28 @@ def _book_of(parts: Parts, ledger: Ledger) -> Book:
     return next(book for book in ledger.books if book.document is document)
 
 
-def _splits(book: Book, whole: Term, period: Period) -> Iterator[Split]:
+def _splits(book: Book, lines: list[Line], whole: Term, period: Period) -> Iterator[Split]:
     totals = []
     for name in REVENUE:
         try:
             totals.append(Ledger("", [book]).find(replace(whole, name=name), period).fact.value)
         except DeclinedError:
             continue
-    for line in lines_of(book, period):
-        for at, entry in enumerate(line.entries):
-            is_whole = any(is_about(total, entry.fact) for total in totals)
-            is_near = any(abs(entry.fact.value - total) <= NEAR_SHARE * total for total in totals)
-            is_revenue = is_near and not whole.narrowed and _names(whole, line.shared, entry.name)
-            if (is_whole or is_revenue) and (total := split_at(line, at)):
-                yield Split(book, total, is_whole)
+
+    def is_whole(entry: Entry) -> bool:
+        return any(is_about(total, entry.fact) for total in totals)
+
+    def may_be_total(line: Line, entry: Entry) -> bool:
+        is_near = any(abs(entry.fact.value - total) <= NEAR_SHARE * total for total in totals)
+        is_named = is_near and not whole.narrowed and _names(whole, line.shared, entry.name)
+        return is_named or (is_near and is_whole(entry))
+
+    places = (
+        (line, at) for line in lines for at, e in enumerate(line.entries) if may_be_total(line, e)
+    )
+    for line, at in islice(places, MAX_TOTALS):
+        if split := split_at(line, at):
+            yield Split(split, is_whole(split))
 
 
 def _stretches(line: Line, item: Term) -> Iterator[list[Entry]]:
@@ -109,8 +125,9 @@ def _stretches(line: Line, item: Term) -> Iterator[list[Entry]]:
         yield [*line.entries]
     elif not line.shared:
         yield [entry for entry in line.entries if _names(item, *entry.fact.headings[-1:])]
-        for at, entry in enumerate(line.entries):
-            if _names(item, entry.name) and (total := split_at(line, at)):
+        places = (at for at, entry in enumerate(line.entries) if _names(item, entry.name))
+        for at in islice(places, MAX_TOTALS):
+            if total := split_at(line, at):
                 yield [*total.parts, *total.leaves]
 
 
@@ -125,6 +142,15 @@ def _matched(parts: Parts, book: Book, entries: Iterable[Entry]) -> Parts | None
     if any(key_of(name) not in named for name in parts):
         return None
     return {name: _source(book, named[key_of(name)]) for name in parts}
+
+
+def _rows_in(book: Book, whole: Term, period: Period) -> list[Entry]:
+    totals = [fact for facts in book.choices(whole)[:1] for fact in facts if fact.value > 0]
+    for line in lines_of(book, period, ITEMS[whole.name].statement == "balance"):
+        for at, entry in enumerate(line.entries):
+            if entry.fact in totals and (total := split_at(line, at)):
+                return _rows(total)
+    return []
 
 
 def _rows(total: Entry) -> list[Entry]:

@@ -15,7 +15,13 @@ from finswap.documents.formulas.trends import telling
 from finswap.documents.formulas.trends.comparison import ANSWERS, Found, course_of, notes_on
 from finswap.documents.formulas.trends.cues import LEVELS, SUPERLATIVES
 from finswap.documents.formulas.trends.inquiry import Inquiry
-from finswap.documents.formulas.trends.rivals import Rivals, of_parts, periods_for, without_growth
+from finswap.documents.formulas.trends.rivals import (
+    Rivals,
+    is_growth,
+    of_parts,
+    periods_for,
+    without_growth,
+)
 from finswap.documents.formulas.trends.spans import Span, ends
 from finswap.documents.formulas.trends.verdicts import gain_of
 from finswap.documents.formulas.when import Times, When
@@ -39,6 +45,10 @@ def ranked(inquiry: Inquiry, measures: Sequence[Measure]) -> Found:
         sources = [result.sources[0] for result in results]
         raise DeclinedError("unclear", "The figures are in different units or currencies.", sources)
     way = _way(inquiry, measures, results)
+    if _is_of_losses(inquiry) and not inquiry.is_yes_or_no:  # a profit is not the smallest loss
+        losses = {name: result for name, result in rivals.items() if result.value < 0}
+        notes += [] if losses else ["None was negative."]
+        rivals = losses if losses and way > 0 else rivals
     order = sorted(rivals, key=lambda name: -way * rivals[name].value)
     text = _movers(inquiry, rivals) + _told(inquiry, {name: rivals[name] for name in order}, way)
     if inquiry.claimed:
@@ -59,17 +69,26 @@ def _each(inquiry: Inquiry, measures: Sequence[Measure]) -> Rivals:
     spans = [inquiry.span]
     if not inquiry.span.times.whens:
         spans += [Span(Times((when,))) for when in (When(to_date=True), When(months=12))]
-    results = first_given(partial(_in_like_periods, measures), spans)
+    try:
+        results = first_given(partial(_in_like_periods, measures), spans)
+    except DeclinedError:  # a quarter's margin can still be set beside a year's
+        results = _in_periods(measures, inquiry.span)
+        is_moved = any(is_growth(measure.expression) for measure in measures)
+        if is_moved or any(r.unit != "percent" or "annualised" in r.when for r in results):
+            raise
     if inquiry.among == "company":
         return {result.company: result for result in results}
     return {_name(one, result): result for one, result in zip(measures, results, strict=True)}
 
 
+def _in_periods(measures: Sequence[Measure], span: Span) -> list[Result]:
+    return [one.at(*periods_for(one.expression, ends(span, one)[0])) for one in measures]
+
+
 def _in_like_periods(measures: Sequence[Measure], span: Span) -> list[Result]:
-    results = [one.at(*periods_for(one.expression, ends(span, one)[0])) for one in measures]
+    results = _in_periods(measures, span)
     flows = [r for r, one in zip(results, measures, strict=True) if not is_balance(one.expression)]
-    are_margins = all(r.unit == "percent" and "annualised" not in r.when for r in flows)
-    if len({result.periods[-1].months for result in flows}) > 1 and not are_margins:
+    if len({result.periods[-1].months for result in flows}) > 1:
         text = f"The periods differ in length: {telling.listed([r.when for r in flows])}."
         raise DeclinedError("period", text, [result.sources[0] for result in results])
     return results
@@ -97,8 +116,11 @@ def _way(inquiry: Inquiry, measures: Sequence[Measure], results: Sequence[Result
         way = judged * gain
         return -way if cues & _LOW else way
     way = -1 if cues & _LOW else 1
-    is_of_losses = inquiry.names_deficit or cues & {"outflow", "loss"}
-    return -way if "down" in cues or is_of_losses else way
+    return -way if "down" in cues or _is_of_losses(inquiry) else way
+
+
+def _is_of_losses(inquiry: Inquiry) -> bool:
+    return inquiry.names_deficit or bool(inquiry.cues & {"outflow", "loss"})
 
 
 def _verdict(inquiry: Inquiry, results: Sequence[Result], way: int) -> bool | None:

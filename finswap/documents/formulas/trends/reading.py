@@ -18,7 +18,7 @@ from finswap.documents.formulas.trends.cues import (
     take,
     take_limit,
 )
-from finswap.documents.formulas.trends.forms import has_a_known_form
+from finswap.documents.formulas.trends.forms import SIZE, has_a_known_form
 from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
 from finswap.documents.formulas.trends.spans import Span, read_span
 from finswap.documents.formulas.trends.subjects import (
@@ -35,20 +35,23 @@ _WHOLES = {item: [compile_pattern(pattern)] for pattern, item in DATA["wholes"].
 _YES_OR_NO = re.compile(
     r"""(?:^|[,;:.?!–—-][ ]?) \W* (?:(?:and|so|but|ok|now)[ ])?
     (?:is|are|was|were|does|did|do|has|have|had)[ ](?!you\b)
-    | \bwhether\b | \b(?:me|know|check|see|confirm|wonder|wondering|out)[ ]if\b""",
+    | ^true[ ]or[ ]false | \bwhether\b
+    | \b(?:me|know|check|see|confirm|wonder|wondering|out)[ ]if\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HOW_MUCH = re.compile(
     r"(?i)(?:\b(?:and|by),? )*\b(?:how (?:much|many \w+)|by what (?:amount|percent\w*))\b"
 )
 _IDLE = re.compile(  # "yes or no", "on a percentage basis"
-    r"""\byes(?:[ ]or[ ]|/)no\b | \bor[ ]not\b | \bthan[ ](?:before|previously)\b
+    r"""\byes(?:[ ]or[ ]|/)no\b | \bor[ ]not\b | ^true[ ]or[ ]false\W*
+    | \bthan[ ](?:before|previously)\b
     | \b(?:percent(?:age)?|absolute|dollar)(?=[ ](?:basis|terms)|\W*$|\))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TOLERANCE = re.compile(r"(?i)\((?=[^()]*\d)[^()]*\b(?:not?|within|less|under)\b[^()]*\)")
 _OUTFLOW = re.compile(r"(?i)\b(?:use[ds]?|spen[dt]|consum\w+|outflows?|burn\w*|los[et]|drain\w*)\b")
 _DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|used|outflows?|burn\w*)\b")
+_SHARE_OF = re.compile(rf"(?i){MARK} (?:share|portion|proportion|slice|part|percentage) of\b")
 _BY_PART = re.compile(r"(?i)\b(?:by|per|each|across) (?:\w+ )?(?:segm|reg|geog|prod|countr|divis)")
 _OF_TIME = re.compile(r"(?i)\b(?:when|years|\w+st year|peak year)\b|\d{4},? or (?:FY ?)?\d{4}")
 
@@ -58,7 +61,9 @@ def read_inquiry(text: str, names: Names) -> Inquiry | None:
     sentences = sentences_of(text)
     if len(sentences) > MAX_SENTENCES:
         return None
-    inquiry = _read(" ".join(sentences), names) or _read_one_of(sentences, names)
+    naming = [sentence for sentence in sentences if read_question(sentence, names).terms]
+    inquiry = _read(" ".join(sentences), names) if len(naming) < 2 else None
+    inquiry = inquiry or _read_one_of(sentences, names)
     orders = read_orders(take_limit(text)[1])[0]  # a limit's "%" or "million" is no order
     return inquiry and replace(inquiry, orders=orders)
 
@@ -68,9 +73,11 @@ def _read_one_of(sentences: list[str], names: Names) -> Inquiry | None:
         if (inquiry := _read(sentence, names)) and inquiry.measures:
             asked = read_question(sentence, names)
             others = sentences[:number] + sentences[number + 1 :]
+            wants_size = inquiry.wants_size or any(map(SIZE.search, others))
+            if wants_size and "compare" in inquiry.cues:  # "Compare them. Give the gap."
+                return None
             if all(changes_nothing(other, asked, names) for other in others):
-                wants_size = inquiry.is_yes_or_no and any(map(_HOW_MUCH.search, sentences))
-                return replace(inquiry, wants_size=wants_size)
+                return replace(inquiry, wants_size=wants_size and inquiry.is_yes_or_no)
     return None
 
 
@@ -135,13 +142,15 @@ def _subject(
     """And what competes, which the subject may settle."""
     if among == "activity":
         return "measure", read_activities(text, names)
+    if among in KINDS_OF_PART:  # the largest part has the largest share too
+        text = _SHARE_OF.sub(MARK, text)
     wholes, rest = take(_WHOLES, text) if among == "measure" else ([], text)
     subject = read_subject(rest, names, None) if len(wholes) == 1 else None
     if subject and not subject.measures:
         return "row", subject._replace(measures=(Term(wholes[0]),))
     default = Term("revenue") if among not in (None, "measure") else None
     if cues & {"profit", "loss"}:
-        by_kind = dict.fromkeys(KINDS_OF_PART, "operating_income") | {"company": "net_margin"}
+        by_kind = dict.fromkeys(KINDS_OF_PART, "operating_income")
         default = Term(by_kind.get(among or "", "net_income"))
     return among, read_subject(text, names, default)
 
@@ -170,6 +179,8 @@ def _as_meant(inquiry: Inquiry, outline: str) -> Inquiry:
         and ("than" in outline or not cues & LEVELS)
     ):
         return replace(inquiry, cues=frozenset(_PACES.get(cue, cue) for cue in cues - {"up"}))
+    if inquiry.among == "company" and "profit" in cues:  # whatever their sizes
+        return replace(inquiry, measures=(Term("net_margin"),))
     first = next(iter(inquiry.measures), None)
     if inquiry.among in KINDS_OF_PART and inquiry.is_yes_or_no and isinstance(first, Term):
         measures = (replace(first, narrowed=()), *inquiry.measures[1:])

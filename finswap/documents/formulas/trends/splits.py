@@ -62,9 +62,11 @@ def split_at(line: Line, at: int) -> Entry | None:
 
 def is_about(one: Decimal, fact: Fact, roundings: int = 1) -> bool:
     """To within the rounding of that many figures, as the fact's table prints them."""
+    if abs(one - fact.value) > abs(fact.value) / 200:
+        return False
     exponent = (fact.value / fact.scale).normalize().as_tuple().exponent
     step = fact.scale * Decimal(10) ** min(0, int(exponent))
-    return abs(one - fact.value) <= min(step * roundings / 2, abs(fact.value) / 200)
+    return abs(one - fact.value) <= step * roundings / 2
 
 
 def _nested(entries: Sequence[Entry]) -> list[Entry]:
@@ -78,11 +80,11 @@ def _nested(entries: Sequence[Entry]) -> list[Entry]:
 
 def _summing(entries: Sequence[Entry], total: Fact, fewest: int = 2) -> tuple[Entry, ...]:
     """The first of the entries, as many as add up to the total."""
-    running = Decimal(0)
+    running, not_nil = Decimal(0), 0
     for count, entry in enumerate(entries, 1):
         running += entry.fact.value
-        is_enough = sum(bool(one.fact.value) for one in entries[:count]) >= fewest
-        if is_enough and is_about(running, total, count):
+        not_nil += bool(entry.fact.value)
+        if not_nil >= fewest and is_about(running, total, count):
             return tuple(entries[:count])
     return ()
 

@@ -2,17 +2,22 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from finswap.documents.formulas.formula import Call, Expression, Operation, Term
-from finswap.documents.formulas.mentions import Names, tokens_of
+from finswap.documents.formulas.formula import Call, Expression, Operation, Term, mapped
+from finswap.documents.formulas.mentions import Names, Token, find_mentions, tokens_of
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.standards import ITEMS, is_balance
-from finswap.documents.formulas.trends.cues import DATA, take
+from finswap.documents.formulas.trends.cues import DATA, MARK, take
 from finswap.documents.formulas.trends.spans import COUNTED
-from finswap.documents.formulas.words import PARTS, PLAIN, compile_pattern, words_of
+from finswap.documents.formulas.words import PARTS, PLAIN, compile_pattern, name_in, words_of
 
 PART_WORDS = 5
+_PART = "§"  # stands in a question for a segment, a region or a product
+_NOT_A_LIST = re.compile(
+    rf"{_PART}(?:(?!\b(?:and|or|than|vs|versus|with|to)\b)[^,{MARK}{_PART}])*{_PART}"
+)
 HARMLESS = PLAIN | set(words_of(DATA["harmless"]))
 _SPENDING = set(words_of(DATA["spending"]))
 _GROUPS = {pattern: [compile_pattern(pattern)] for pattern in DATA["groups"]}
@@ -46,33 +51,42 @@ class Subject(NamedTuple):
 def read_subject(text: str, names: Names, default: Term | None) -> Subject | None:
     """None if any word might make it mean something else."""
     parts, rest = _take_parts(text, names)
-    question = read_question(rest if len(parts) > 1 else text, names)
+    if _NOT_A_LIST.search(rest):  # "iPhone sales in Europe"
+        return None
+    if len(parts) == 1 and read_question(rest, names).outline.count("A") > 1:
+        parts, rest = [], text  # the question's own reader knows which of them it narrows
+    subject = _named(rest, names, default or (Term("revenue") if parts else None), bool(parts))
+    if not (subject and parts):
+        return subject
+    wholes = subject.measures[:1] if len(parts) > 1 and subject.is_group else subject.measures
+    if len(parts) > 1 and len(wholes) > 1:
+        return None
+    measures = (mapped(whole, partial(_narrowed, part)) for part in parts for whole in wholes)
+    return Subject(tuple(measures), subject.question, subject.is_group and len(parts) == 1)
+
+
+def _narrowed(part: tuple[str, ...], term: Term) -> Term:
+    return replace(term, narrowed=(*term.narrowed, *part))
+
+
+def _named(text: str, names: Names, default: Term | None, has_parts: bool) -> Subject | None:
+    question = read_question(text, names)
     groups: list[str] = []
-    if not question.terms or _unread(question, question.outline):
-        groups, ungrouped = take(_GROUPS, rest if len(parts) > 1 else text)
+    if not question.terms or _unread(question, question.outline, has_parts):
+        groups, ungrouped = take(_GROUPS, text)
         question = read_question(ungrouped, names) if groups else question
     measures, outline = _measures(question)
-    is_group = bool(groups) and not measures
-    if is_group:
-        named = (name for group in groups for name in DATA["groups"][group])
-        measures = [Term(name, narrowed=question.narrowing) for name in dict.fromkeys(named)]
-    elif groups and not all(map(_is_a_metric, measures)):
+    if _unread(question, outline, has_parts) or (groups and not all(map(_is_a_metric, measures))):
         return None
-    elif len(parts) == 1 and (not measures or _is_only_a_part(question)):
-        question = read_question(rest, names)
-        measures, outline = (
-            [replace(default or Term("revenue"), narrowed=parts[0])],
-            question.outline,
-        )
-    elif not measures and (default or parts):
-        measures = [replace(default or Term("revenue"), narrowed=question.narrowing)]
-    if _unread(question, outline) or (question.narrowing and not measures):
+    if has_parts and not all(isinstance(measure, Term) for measure in measures):
         return None
-    if len(parts) > 1:
-        if not isinstance(whole := measures[0], Term) or (len(measures) > 1 and not is_group):
-            return None
-        return Subject(tuple(replace(whole, narrowed=part) for part in parts), question)
-    return Subject(tuple(measures), question, is_group)
+    if measures:
+        return Subject(tuple(measures), question)
+    grouped = dict.fromkeys(Term(name) for group in groups for name in DATA["groups"][group])
+    terms = [*grouped] or ([default] if default else [])
+    if question.narrowing and not terms:
+        return None
+    return Subject(tuple(_narrowed(question.narrowing, t) for t in terms), question, bool(groups))
 
 
 def read_activities(text: str, names: Names) -> Subject | None:
@@ -100,26 +114,29 @@ def _is_a_metric(measure: Expression) -> bool:
     return isinstance(measure, Term) and measure.name not in ITEMS and not measure.printed
 
 
-def _is_only_a_part(question: Question) -> bool:
-    return question.names_part and len(question.terms) == 1 and question.terms[0].printed
-
-
 def _take_parts(text: str, names: Names) -> tuple[list[tuple[str, ...]], str]:
-    """The segments, regions and products that it names, and the text without them."""
+    """The segments, regions and products that it names, and the text with `_PART` for each."""
     tokens, parts, rest, at, first = tokens_of(text), [], "", 0, 0
+    mentions = find_mentions(tokens, {})  # "Financing" may be a segment, but not in an item
+    items = {tokens[number] for one in mentions if not one.is_vague for number in one.tokens}
     while first < len(tokens):
         runs = (tokens[first : first + length] for length in range(PART_WORDS, 0, -1))
-        run = next((run for run in runs if _is_a_part([t.word for t in run], names)), [])
+        run = next((run for run in runs if _is_a_part(run, names) and not items >= {*run}), [])
         if run:
             parts.append(tuple(token.written for token in run if token.word != "and"))
-            rest, at = rest + text[at : run[0].start], run[-1].end
+            rest, at = rest + text[at : run[0].start] + _PART, run[-1].end
         first += len(run) or 1
     return parts, rest + text[at:]
 
 
-def _is_a_part(words: list[str], names: Names) -> bool:
-    is_trimmed = "and" not in (words[0], words[-1])
-    return is_trimmed and tuple(word for word in words if word != "and") in names.parts
+def _is_a_part(run: list[Token], names: Names) -> bool:
+    """An everyday word belongs to the name if it has a capital, as in "Greater China"."""
+    core = name_in([token.word for token in run])
+    if core not in names.parts or "and" in (run[0].word, run[-1].word):
+        return False
+    others = (token for token in run if token.word not in (*core, "and", "of"))
+    is_whole = all(token.written.istitle() and token.start for token in others)
+    return is_whole and "of" not in (run[0].word, run[-1].word)
 
 
 def _measures(question: Question) -> tuple[list[Expression], str]:
@@ -138,12 +155,12 @@ def _measures(question: Question) -> tuple[list[Expression], str]:
     return [*terms], outline
 
 
-def _unread(question: Question, outline: str) -> set[str]:
+def _unread(question: Question, outline: str, has_parts: bool = False) -> set[str]:
     tokens = tokens_of(_NAMING.sub("named", COUNTED.sub("", outline)))
     words = {token.word for token in tokens if token.word[0].isalnum()}
     narrowing = [*question.narrowing, *(word for term in question.terms for word in term.narrowed)]
     allowed = HARMLESS | set(words_of(" ".join(narrowing)))
-    if narrowing:
+    if narrowing or has_parts:
         allowed |= PARTS
     if any(map(_is_cost, question.terms)):
         allowed |= _SPENDING

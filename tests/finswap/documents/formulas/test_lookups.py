@@ -252,3 +252,9 @@ def test_two_companies_are_given_in_one_scale():
     small = report("Auk Foods Inc.", sketch=ANNUAL.replace("millions", "thousands"))
     said = texts("Auk, Tern revenue", of=[report(), small])
     assert said == ["$1,000 million; $1 million"]
+
+
+def test_same_store_sales_are_no_follow_up():
+    asked = "What was net income?", "Same-store sales growth?"
+    assert [outcome.turn.question for outcome in outcomes(*asked)] == [*asked]
+    assert texts("What was net income in 2024?", "Same for revenue")[1] == "$800 million"
