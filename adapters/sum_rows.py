@@ -18,9 +18,10 @@ from finswap.sums.writing import PREFIX
 
 FOLDER = Path(__file__).with_name("sum_wordings")
 CHANCES = {
-    "template": 0.45,
+    "template": 0.3,
     "before": 0.12,
     "after": 0.1,
+    "also": 0.1,
     "no currency": 0.2,
     "other word": 0.4,
     "indexed flows": 0.3,
@@ -28,6 +29,7 @@ CHANCES = {
     "no punctuation": 0.15,
 }
 LETTER = re.compile("[A-Z]")
+ASKS = re.compile("npv|irr|cagr|how much|what|calculate")
 FLOWS = "EFGHIJKLM"  # in a template, whose other numbers are N to S, and the years X and Y
 
 
@@ -80,8 +82,8 @@ class Rows:
         return text
 
     def _row(self, text: str, formula: str) -> dict[str, str]:
-        for place in ("before", "after"):
-            if self._happens(place):
+        for place in ("also", "before", "after"):
+            if self._happens(place) and (place != "also" or ASKS.search(text)):
                 aside = self._filled(self._random.choice(self._templates[place]), {})
                 text = f"{aside} {text}" if place == "before" else f"{text} {aside}"
         text, formula = _renamed(self._roughened(text), formula)

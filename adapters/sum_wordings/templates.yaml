@@ -121,6 +121,11 @@ after:
   - "{thanks|thx|please|pls|cheers|ty|asap|roughly is fine|just the number|show the working}"
   - "{round to # decimals|to # decimal places|i'm # if that matters|due in # days|(# marks)}"
 
+# Said after a message that plainly asks for its sum, which is then still wanted.
+also:
+  - "{should i do it|is that good|is it worth it|can i afford that|is that a lot|any advice|go or no go}?"
+  - "{and explain what it means|explain it simply too|tell me if that's normal|what do you think}"
+
 # Words that may stand for each other.
 alike:
   - [years, yrs]

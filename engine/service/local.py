@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from engine.backend import Job, Model
 from engine.catalog import Entry
@@ -48,7 +48,7 @@ class LocalModel(Model):
         return gpu_function(Request(tuple(map(_row, jobs)), batched=batched))
 
 
-def _row(job: Job[LocalModel]) -> Row:
+def _row(job: Job[Any]) -> Row:
     base, adapter = job.model.base, job.model.adapter
     return Row(base, adapter, job.prompt, job.options, job.seed, job.contrast, job.revise)
 

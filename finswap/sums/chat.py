@@ -17,7 +17,7 @@ from engine.service.chain import chain
 from engine.service.exchange import Step, render
 from finswap.documents.check.figures import Calculation
 from finswap.sums.arithmetic import SumError
-from finswap.sums.comment import Comment, note_for
+from finswap.sums.comment import Comment, told
 from finswap.sums.follow_up import last_sketch
 from finswap.sums.message import Sketch
 from finswap.sums.results import Sum
@@ -121,10 +121,8 @@ def _with_writer(
 
 def _told(messages: Sequence[Message], sketch: Sketch, written: Reply) -> Sequence[Message]:
     """The chat model's messages, once the writer has ended."""
-    *earlier, last = messages
-    if sums := _Calculated(written, sketch).sums:
-        return [*earlier, replace(last, content=f"{last.content}\n\n{note_for(sums)}")]
-    return messages
+    sums = _Calculated(written, sketch).sums
+    return [*messages, *told(sums)] if sums else messages
 
 
 class _Calculated:
@@ -145,7 +143,7 @@ class _Calculated:
         reply = replace(reply, notices=(*reply.notices, *self._notices))
         if self.sums:
             self._comment.read(reply.text, bool(reply.finish_reason))
-            stated = [f"{s.title}: {s.text}\nWorking: {s.working} = {s.text}" for s in self.sums]
+            stated = [f"{s.statement}\nWorking: {s.working} = {s.text}" for s in self.sums]
             reply = replace(reply, text="\n\n".join([*stated, self._comment.text]).rstrip())
         if self._comment.is_cut:
             reply = replace(reply, finish_reason="stop", notices=(*reply.notices, CUT))

@@ -7,7 +7,6 @@ from dataclasses import replace
 from finswap.sums.message import Sketch, sketch_of
 
 LONGEST_RUN = 20  # of follow-ups
-_UNIT = r"[ -]?(?:(?P<years>y(?:ea)?rs?|y)|(?P<months>mo(?:nth)?s?|mths))\b"
 # A follow-up has no other words, as "what if I pay $200 extra?" replaces nothing.
 _FILLERS = """a about again an and at but change do for how i if in instead interest is it loan make
 now ok okay on over please rate same say term thanks that the then thing to try use using was we
@@ -47,7 +46,7 @@ def _changed(earlier: Sketch, follower: Sketch) -> Sketch | None:
 
 
 def _kind(sketch: Sketch, letter: str) -> str | None:
-    if unit := re.search(letter + _UNIT, sketch.text):
-        return unit.lastgroup
+    if unit := sketch.time_unit(letter):
+        return unit
     kind = sketch.numbers[letter].kind
     return "money" if kind == "plain" else kind

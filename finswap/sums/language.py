@@ -1,6 +1,5 @@
-"""The language of sums: its functions, and the grammar that holds a model to it."""
+"""The language of sums: its constants and its functions."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 NONE = "none"  # the writer's way out
@@ -62,27 +61,3 @@ OVER_LISTS = {
     "irr": Function("Internal rate of return", "", "", is_percent=True),
     "mean": Function("Average", "", ""),
 }
-
-
-def grammar(letters: Iterable[str]) -> str:
-    """In Lark's syntax. It has no figure but the constants, so none can be miscopied.
-
-    Functions do not nest, which bounds the size of a sum once they are written out.
-    """
-    calls = [
-        f'"{name}(" ' + ' ", " '.join("plain" for _ in function.parameters.split()) + ' ")"'
-        for name, function in FUNCTIONS.items()
-        if name != "percent"
-    ]
-    numbers = " | ".join(f'"{number}"' for number in (*letters, *CONSTANTS))
-    return f"""start: " "? ("{NONE}" | result ("; " result)? ("; " result)?)
-result: sum | "percent(" sum ")"
-sum: term (sign term)*
-term: "-"? (number | call | "(" sum ")")
-call: {" | ".join(calls)} | ("npv(" | "irr(" | "mean(") flow (", " flow)+ ")" | "exp(" plain ")"
-flow: plain | "repeat(" plain ", " plain ")"
-plain: factor (sign factor)*
-factor: "-"? (number | "(" plain ")")
-sign: " + " | " - " | " * " | " / " | " ^ "
-number: {numbers}
-"""

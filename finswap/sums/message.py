@@ -15,6 +15,10 @@ _NAMES = re.compile(r"\b(?:40[13]\(?[kb]\)?|10-[kq]\b|8-k\b|s&p ?500|\d+(?:st|nd
 _BASIS_POINTS = re.compile(r" ?(?:bps?|basis points?)\b")
 _BEFORE_A_YEAR = re.compile(r"\b(?:in|by|since|until|year|fy) $")
 _CODE = re.compile(r"(?<![a-z])(?:usd|eur|gbp|inr|jpy|cad|aud|chf|rs|[acr]\$|us\$)(?![a-z])")
+_TIME_UNIT = (
+    r"[ -]?(?:(?P<years>year|yr|y)|(?P<months>month|mth|mo))(?P<plural>s)?\b(?P<of> [A-Z])?"
+)
+LONGEST_SINGULAR = 84  # "an 84 month loan" is a term, and "500 month" an amount
 _TIMES = re.compile(r"(?<=[\d%]) ?[x×] ?(?=[$€£]?\d)")
 
 
@@ -24,6 +28,16 @@ class Sketch:
 
     text: str
     numbers: Mapping[str, Given]
+
+    def time_unit(self, letter: str) -> str | None:
+        """`years` or `months`, if that is what the number counts."""
+        unit, number = re.search(letter + _TIME_UNIT, self.text), self.numbers[letter]
+        if unit is None or number.kind != "plain":
+            return None
+        # In "50 year 1, 70 year 2" the word belongs to the number after it.
+        if not unit["plural"] and (unit["of"] or number.value > LONGEST_SINGULAR):
+            return None
+        return "years" if unit["years"] else "months"
 
 
 def sketch_of(message: str) -> Sketch | None:

@@ -21,6 +21,10 @@ class Sum:
     text: str  # such as `$1,798.65`
     working: str
 
+    @property
+    def statement(self) -> str:
+        return f"{self.title}: {self.text}"
+
 
 def sums_of(formula: str, sketch: Sketch) -> list[Sum]:
     """Raises `SumError`."""

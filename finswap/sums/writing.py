@@ -7,7 +7,8 @@ from engine.core.inputs import Message, Options
 from engine.core.request import Reply
 from engine.service.exchange import render
 from finswap.sums.arithmetic import SumError
-from finswap.sums.language import FUNCTIONS, NONE, grammar
+from finswap.sums.grammar import grammar
+from finswap.sums.language import FUNCTIONS, NONE
 from finswap.sums.message import Sketch
 from finswap.sums.results import Sum, sums_of
 
@@ -40,7 +41,7 @@ def writers_job(writer: Model, sketch: Sketch, seed: int | None) -> Job[Model]:
         temperature=0.0,
         seed=seed,
         system=None if is_trained else SYSTEM,
-        grammar=grammar(sketch.numbers),
+        grammar=grammar(sketch),
     )
     return render(writer, [Message("user", PREFIX + sketch.text)], options)
 
@@ -57,4 +58,17 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
     used = set(re.findall("[A-Z]", formula))
     if not used or re.fullmatch("[A-Z]", formula):
         raise SumError("its formula calculates nothing")
+    if "continuous" in sketch.text and "exp(" not in formula:
+        raise SumError("its formula does not compound continuously")
+    if _leaves_out_years(formula, sketch):
+        raise SumError("its formula leaves out some of the years")
     return sums_of(formula, sketch)
+
+
+def _leaves_out_years(formula: str, sketch: Sketch) -> bool:
+    """A term may go unused beside a list of flows, but only if it is the list's length."""
+    if not (listed := re.fullmatch(r"(?:npv\([^,]*, |irr\()([^()]*)\)", formula)):
+        return False
+    unused = [letter for letter in sketch.numbers if letter not in formula]
+    terms = [sketch.numbers[letter].value for letter in unused if sketch.time_unit(letter)]
+    return bool(terms) and listed[1].count(",") not in terms

@@ -15,7 +15,8 @@ ENDINGS = {"length": "reached the reply length", "deadline": "out of time", "can
 
 def turn_of(catalog: Catalog, reply: Reply) -> Turn:
     # Stored as cancelled until it ends, which is the truth after a Stop or a reload.
-    receipt = reply.to_dict() | {"finish_reason": reply.finish_reason or "cancelled"}
+    receipt = reply.to_dict()
+    receipt["finish_reason"] = reply.finish_reason or "cancelled"
     title = None
     if entry := catalog.entries.get(reply.model or ""):
         pending = entry.adapter and reply.base and not reply.adapter

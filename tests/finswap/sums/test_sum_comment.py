@@ -36,6 +36,7 @@ def test_figures_that_were_asked_or_computed_stay(sentence):
         "You pay $2,146 a month. Good luck.",
         "You pay $1,798.56",
         "It costs $6 more.",
+        "Answer: $300,000",
         "That is 30% of your pay.",
         "It is about two thousand five hundred dollars.",
         "We use this formula:\n\nP = 0.005 * 360 / n",
@@ -44,3 +45,8 @@ def test_figures_that_were_asked_or_computed_stay(sentence):
 def test_any_other_figure_is_never_shown_and_ends_the_comment(sentence):
     shown, is_cut = streamed(START + sentence)
     assert (set(shown), is_cut) == ({"", START}, True)
+
+
+def test_a_mere_echo_of_the_result_is_left_out():
+    shown, is_cut = streamed(f'"Payment each month: $1,798.65."\n{START}Answer: $1,798.65')
+    assert (shown[-1], is_cut) == (START, False)

@@ -4,11 +4,16 @@ import random
 import re
 
 import pytest
+from llguidance import LLTokenizer
 
+from engine.core.grammar import compile_grammar
+from engine.core.request import Reply
 from finswap.sums.arithmetic import SumError
 from finswap.sums.follow_up import last_sketch
+from finswap.sums.grammar import grammar
 from finswap.sums.message import sketch_of
 from finswap.sums.results import sums_of
+from finswap.sums.writing import vetted
 
 LOAN = "The payment on $300,000 at 6% over 30 years?"
 
@@ -171,3 +176,42 @@ def test_a_follow_up_changes_the_number_of_its_own_kind():
 )
 def test_any_other_message_stands_alone(later):
     assert last_sketch([LOAN, *later]) == sketch_of(later[-1])
+
+
+@pytest.mark.parametrize(
+    ("message", "formula", "is_allowed"),
+    [
+        (LOAN, "payment(A, B / 12, C * 12); interest(A, B / 12, C * 12)", True),
+        (LOAN, "payment(C, B / 12, A)", False),
+        (LOAN, "payment(A, C, B)", False),
+        (LOAN, "A * 0.06", False),
+        ("The payment on $300,000 over 30 years?", "payment(A, 0, B * 12)", False),
+        ("A 3 bedroom flat, 425k at 6% for 15 years", "payment(A, C / 12, D * 12)", False),
+        ("From 5 users to 9000 in 3 years", "cagr(A, B, C)", True),
+        ("irr of -100, 50 year 1, 70 year 2", "irr(-A, B, D)", True),
+        ("500 month for 5 years at 0.04", "savings(A, C / 12, B * 12)", True),
+    ],
+)
+def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula, is_allowed):
+    matcher = compile_grammar(grammar(sketch_of(message)), LLTokenizer("byte"))
+    assert (matcher.consume_tokens(list(formula.encode())) and matcher.is_accepting()) == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "reason"),
+    [
+        (LOAN, {"text": "A * B", "confidence": 0.4}, "not sure"),
+        (LOAN, {"text": "A * B", "finish_reason": "length"}, "not finished"),
+        (LOAN, {"text": "A"}, "calculates nothing"),
+        ("$5 at 4% for 9 years, continuously", {"text": "fv(A, B, C)"}, "continuously"),
+        ("Pay $5, get $9 after 4 years. IRR?", {"text": "irr(-A, B)"}, "leaves out"),
+    ],
+)
+def test_a_formula_that_does_not_fit_its_message_is_not_computed(message, written, reason):
+    with pytest.raises(SumError, match=reason):
+        vetted(Reply(**{"finish_reason": "stop"} | written), sketch_of(message))
+
+
+def test_a_term_may_go_unused_if_it_counts_the_flows():
+    written = Reply(text="irr(-A, B, C)", finish_reason="stop")
+    assert vetted(written, sketch_of("Pay $100, get $0 and $121 over 2 years"))[0].text == "10%"

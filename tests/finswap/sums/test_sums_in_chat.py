@@ -109,7 +109,7 @@ def test_the_writer_is_spared_where_there_can_be_no_sum(folder, cache, model, me
     ("catalog", "message", "reason"),
     [
         ("later", LOAN, "'clerk/later' is not available"),
-        ("formula", "Is 6% of $300,000 over 30 years a lot?", "its amount is a percentage"),
+        ("formula", "The payment on $300,000 at 6% over 0 years?", "not a length of time"),
     ],
 )
 def test_a_sum_that_cannot_be_computed_leaves_a_warning(folder, cache, catalog, message, reason):
