@@ -85,9 +85,10 @@ def _shape(expression: Expression) -> str:
 
 def _formula(last: Formula, question: Question) -> Formula:
     asked, subject, outline = last.asked[0], last.terms[0], question.outline
+    unknown = tuple(word for word in question.unknown if word.lower() not in _FILLERS)
     if question.terms:
         term = question.terms[0]
-        term = replace(term, narrowed=term.narrowed + question.unknown)
+        term = replace(term, narrowed=term.narrowed + unknown)
         if _SHARE_OF.search(outline):
             part = (
                 asked.left
@@ -102,7 +103,7 @@ def _formula(last: Formula, question: Question) -> Formula:
         if term.printed and (is_placed or question.names_part):
             term = replace(subject, narrowed=tuple(term.name.split()))
         asked = _swapped(asked, subject, term) if _swaps(asked, term) else term
-    elif words := question.narrowing + question.unknown:
+    elif words := question.narrowing + unknown:
         asked = _swapped(asked, subject, replace(subject, narrowed=words))
     function = next((name for name, cue in _FUNCTIONS.items() if cue.search(outline)), None)
     if function is None and "X" in outline and re.search(r"\b(?:vs|versus|against)\b", outline):

@@ -17,7 +17,9 @@ _WANTS_NAMES = re.compile(  # "What are the major acquisitions?", "Which loan wa
 _ADJUSTS = re.compile(
     r"\b(?:exclud\w+|without|strip\w* out) (?:the )?(?:impact|effect)s? of\b|\bconstant.currency"
 )
-_AS_A_QUALIFIER = re.compile(r"\b(?:before|after|net of|pre|post)[ -]A\b")
+_AS_A_QUALIFIER = re.compile(  # but not "I'm after revenue"
+    r"(?<!'m )(?<!'re )(?<!\bam )(?<!\bis )(?<!\bare )\b(?:before|after|net of|pre|post)[ -]A\b"
+)
 
 
 def wants_names(question: Question) -> bool:

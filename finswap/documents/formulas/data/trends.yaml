@@ -54,10 +54,11 @@ cues:
     - multi year
     - time series
     - track record
+    - been happening
   quarters: [quarter by quarter, by|each quarter, over|in|for|across (the) recent quarters, over|in|for|across the last|past few|several quarters]
 
   # Which comes first
-  most: [largest|biggest|highest|greatest|most|top|peak|peaked|widest|steepest|sharpest|leading|maximum|longest]
+  most: [largest|biggest|highest|greatest|most|top|peak|peaked|widest|steepest|sharpest|leading|maximum|longest, best|top selling]
   least: [smallest|lowest|least|fewest|thinnest|minimum|shortest]
   fastest: [fastest|quickest]
   slowest: [slowest]
@@ -65,7 +66,7 @@ cues:
   worst: [worst|weakest|poorest]
   performs: [perform|performed|performing|performer|performance|fare|fared]
   share: [account|accounted for, make|made up]
-  rank: [rank|ranked|ranking|sort|sorted, break|broken|breaks down, breakdown|split|mix]
+  rank: [(from) largest|biggest|highest to smallest|lowest, rank|ranked|ranking|sort|sorted, break|broken|breaks down, breakdown|split|mix]
 
   # Among what
   segment: [(reportable|reporting|operating|business) segment|division, business unit|line|area, line of business, part of the business|company]
@@ -75,7 +76,7 @@ cues:
   year: [which|what (fiscal|financial) year, which of the (fiscal) years]
   quarter: [which|what (fiscal) quarter]
   company: [which (of) (the|these) (two|three|four) company, which firm]
-  activity: [(cash) (flow) activity]
+  activity: [(cash) (flow) activity, (three) cash flow category|section|type]
 
   # Not cues, though they hold a cue's word
   kept:
@@ -92,7 +93,7 @@ cues:
 harmless: >-
   x y and or than since between over versus vs against compared relative across through within among amongst about per
   yoy qoq sequentially annually yearly ago earlier prior previous last past latest recent recently currently
-  now lately still any all each both these those which when who whose where whether if one name enough sufficient
+  now lately still any all each both these those which when who whose where whether if one name enough sufficient maintain maintained load indicate suggest clear important
   go goes went gone going got getting gotten become became becoming stay stayed staying remain remained keep kept
   see saw seen experience experienced showed shown showing looked looking manage managed able achieve achieved deliver delivered
   made making generated generating brought earned posted recorded produce produced contribute contributed contributor held run

@@ -12,11 +12,11 @@ from finswap.documents.formulas.formula import Call
 from finswap.documents.formulas.ledger import DeclinedError, first_given
 from finswap.documents.formulas.periods import ends_alike, short_name
 from finswap.documents.formulas.result import Result
-from finswap.documents.formulas.series import Measure
+from finswap.documents.formulas.series import Measure, years_to
 from finswap.documents.formulas.standards import is_balance
 from finswap.documents.formulas.trends import telling
 from finswap.documents.formulas.trends.inquiry import Inquiry
-from finswap.documents.formulas.trends.spans import ends, runs
+from finswap.documents.formulas.trends.spans import Span, ends, runs
 from finswap.documents.formulas.trends.verdicts import (
     agreed,
     gain_of,
@@ -24,6 +24,7 @@ from finswap.documents.formulas.trends.verdicts import (
     is_signed,
     verdict,
 )
+from finswap.documents.formulas.when import Times
 
 Found = tuple[list[Result], Finding]
 ANSWERS = {True: "Yes. ", False: "No. ", None: ""}
@@ -82,6 +83,11 @@ def _course(inquiry: Inquiry, measure: Measure) -> Course:
     """From the first reading of its periods that the files hold."""
     if inquiry.span.is_run:
         return _run(inquiry, measure)
+    if inquiry.span.is_last_year:
+        count = 2 if is_of_level(inquiry) else 3
+        for *_, last in ends(Span(Times()), measure):
+            if len(results := measure.over(years_to(last, count))) > 1:
+                return Course(measure, results)
     return first_given(partial(_pair, inquiry, measure), ends(inquiry.span, measure))
 
 

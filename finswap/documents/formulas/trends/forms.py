@@ -56,6 +56,8 @@ def _is_a_ranking(inquiry: Inquiry, outline: str) -> bool:
         return False  # a loss that grows is a figure that falls
     if "share" in cues and inquiry.among not in (*KINDS_OF_PART, "row"):
         return False
+    if cues & {"any", "all"}:
+        return count == 1 and len(cues - {"growth", inquiry.among}) == 2  # with one way to move
     if "down" in cues and inquiry.is_yes_or_no and not inquiry.claimed:
         return False  # "Did A fall more than B?"
     if inquiry.among != "measure":

@@ -53,6 +53,9 @@ def ranked(inquiry: Inquiry, measures: Sequence[Measure]) -> Found:
     text = _movers(inquiry, rivals) + _told(inquiry, {name: rivals[name] for name in order}, way)
     if inquiry.claimed:
         text = ANSWERS[_is_first(inquiry.claimed, rivals, order)] + text
+    elif inquiry.cues & {"any", "all"}:
+        moved = (way * result.value > 0 for result in results)
+        text = ANSWERS[any(moved) if "any" in inquiry.cues else all(moved)] + text
     elif inquiry.is_yes_or_no:
         text = ANSWERS[_verdict(inquiry, results, way)] + text
     finding = Finding("ranking", " ".join([text, *notes]), tuple(order))

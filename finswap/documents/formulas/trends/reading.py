@@ -52,6 +52,7 @@ _TOLERANCE = re.compile(r"(?i)\((?=[^()]*\d)[^()]*\b(?:not?|within|less|under)\b
 _OUTFLOW = re.compile(r"(?i)\b(?:use[ds]?|spen[dt]|consum\w+|outflows?|burn\w*|los[et]|drain\w*)\b")
 _DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|used|outflows?|burn\w*)\b")
 _SHARE_OF = re.compile(rf"(?i){MARK} (?:share|portion|proportion|slice|part|percentage) of\b")
+_HOW_MANY = re.compile(r"(?i)\b(any|all)\b")  # "Did any segment shrink?"
 _BY_PART = re.compile(r"(?i)\b(?:by|per|each|across) (?:\w+ )?(?:segm|reg|geog|prod|countr|divis)")
 _OF_TIME = re.compile(r"(?i)\b(?:when|years|\w+st year|peak year)\b|\d{4},? or (?:FY ?)?\d{4}")
 
@@ -92,6 +93,8 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
     text, sizes = _HOW_MUCH.subn("", text) if is_yes_or_no else (text, 0)
     said, text = take(CUES, _IDLE.sub("", text), MARK)
     cues, among = set(said), _among(said, sentence, is_yes_or_no)
+    if among and is_yes_or_no and not cues & SUPERLATIVES:
+        cues |= {word.lower() for word in _HOW_MANY.findall(sentence)}
     if among == "activity" and _OUTFLOW.search(text):
         cues, text = cues | {"outflow"}, _OUTFLOW.sub("", text)
     among, subject = _subject(text, names, cues, among)
@@ -122,7 +125,8 @@ def _among(said: list[str], sentence: str, is_yes_or_no: bool) -> str | None:
     cues = set(said)
     kind = next((cue for cue in said if cue in (*KINDS_OF_PART, "year", "quarter")), None)
     if is_yes_or_no:
-        return kind if kind in KINDS_OF_PART and cues & SUPERLATIVES else None
+        is_of_each = cues & {"up", "down"} and _HOW_MANY.search(sentence)
+        return kind if kind in KINDS_OF_PART and (cues & SUPERLATIVES or is_of_each) else None
     choosing = (
         LEVELS | {"better", "worse", "faster", "slower"} | ({"up", "down"} if kind else set())
     )
@@ -182,7 +186,8 @@ def _as_meant(inquiry: Inquiry, outline: str) -> Inquiry:
     if inquiry.among == "company" and "profit" in cues:  # whatever their sizes
         return replace(inquiry, measures=(Term("net_margin"),))
     first = next(iter(inquiry.measures), None)
-    if inquiry.among in KINDS_OF_PART and inquiry.is_yes_or_no and isinstance(first, Term):
+    is_claim = inquiry.among in KINDS_OF_PART and inquiry.is_yes_or_no and cues & SUPERLATIVES
+    if is_claim and isinstance(first, Term):
         measures = (replace(first, narrowed=()), *inquiry.measures[1:])
         return replace(inquiry, measures=measures, claimed=first.narrowed)
     return inquiry

@@ -40,6 +40,13 @@ class Span:
     has_baseline: bool = False  # "since 2021", "than last year"
     way: int = 1  # -1 for "Was it higher in 2022 than in 2023?", and 0 if the order is unclear
 
+    @property
+    def is_last_year(self) -> bool:
+        """As in "Did it grow last year?", which may mean the filing's own year."""
+        return self.times.whens == (When(back_months=12),) and not (
+            self.has_baseline or self.is_run
+        )
+
 
 def read_span(text: str, question: Question, cues: set[str]) -> Span:
     times, outline = question.times, question.outline

@@ -41,6 +41,8 @@ def verdict(inquiry: Inquiry, measure: Measure, run: Sequence[Result]) -> bool |
         return None
     if "always" in cues:
         return all(move.way == way for move in moves)
+    if inquiry.span.is_last_year:
+        return agreed([move.way == way for move in moves])
     whole = Move(run[0], run[-1]).way == way
     is_open = not (inquiry.span.count or inquiry.span.times.whens)  # "Is it trending up?"
     return agreed([whole, moves[-1].way == way]) if is_open else whole
@@ -70,7 +72,7 @@ def _lacks_its_than(inquiry: Inquiry, measure: Measure, run: Sequence[Result]) -
     """As "Was it higher in 2022?" does, which may mean than now."""
     span = inquiry.span
     is_alone = len(span.times.whens) == 1 and not span.has_baseline
-    is_past = run[-1].periods[-1].year < measure.ledger.own.year
+    is_past = span.is_last_year or run[-1].periods[-1].year < measure.ledger.own.year
     return bool(inquiry.cues & {"more", "less"}) and is_alone and is_past
 
 

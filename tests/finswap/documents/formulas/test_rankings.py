@@ -106,6 +106,9 @@ def test_a_claim_about_the_winner_is_checked():
     asked = "Is Europe the largest region?", "Is Asia Pacific the fastest-growing region?"
     answers = [outcome.finding.text[:3] for outcome in outcomes(*asked, of=[example()])]
     assert answers == ["No.", "Yes"]
+    asked = "Did any segment shrink?", "Did all segments grow?", "Did all regions grow?"
+    answers = [outcome.finding.text[:3] for outcome in outcomes(*asked, of=[example()])]
+    assert answers == ["Yes", "No.", "Yes"]
 
 
 def test_companies_are_ranked_and_compared_in_the_order_named():

@@ -72,6 +72,8 @@ def test_a_trend_says_which_years_the_files_lack_and_then_gives_no_yes():
         ("Has the tax rate been steady?", "Yes"),
         ("Is gross margin consistent (moving no more than 2% a year)?", "Yes"),
         ("Did Workshop Tools grow?", "No"),
+        ("Did revenue grow last year?", "Yes"),  # in both years that may be meant
+        ("Did debt fall last year?", "Yes"),
         ("Did operating cash flow cover capex?", "Yes"),
         ("Were dividends covered by free cash flow?", "Yes"),
         ("Is cash greater than total debt?", "No"),
@@ -87,6 +89,7 @@ def test_a_trend_says_which_years_the_files_lack_and_then_gives_no_yes():
         ("Did gross margin improve by more than 5 points?", None),
         ("Did revenue grow by more than $100 million?", None),
         ("Is revenue above 400?", None),
+        ("Did Workshop Tools grow last year?", None),
         ("Was revenue higher in 2022?", None),
     ],
 )

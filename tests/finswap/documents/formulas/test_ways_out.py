@@ -55,6 +55,10 @@ def test_a_formula_that_is_beside_the_point_gives_way_to_the_passages(
     assert answer(question, written, confidence) is None
 
 
+def test_a_figure_that_the_asker_is_after_is_given():
+    assert answer("I'm after revenue, for a class.", "revenue") == "$1,000 million"
+
+
 def test_a_figure_that_has_no_name_is_still_declined():
     assert answer("What was the renewal rate?", "none") == "item"
 
