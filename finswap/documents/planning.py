@@ -114,9 +114,11 @@ def _reading(
     rows = [] if stating else [*filter(asked.scope.holds, _rows(asked, outcome))]
     step = _searched(service, asked, reading, outcome.documents, stating, rows)
     if isinstance(step, Answer) and outcome.receipt:
-        told = {"text": step.reply.text, "finish_reason": "stop", "activity": None}
-        notices = [notice for notice in step.reply.notices if notice != NO_MODEL]
-        return replace(step, reply=replace(outcome.receipt, **told, notices=tuple(notices)))
+        receipt = replace(
+            outcome.receipt, text=step.reply.text, finish_reason="stop", activity=None
+        )
+        said = tuple(notice for notice in step.reply.notices if notice != NO_MODEL)
+        return replace(step, reply=replace(receipt, notices=said))
     return step
 
 

@@ -15,8 +15,8 @@ NEEDED_SHARE = 2 / 3  # of a question's own words, where no formula was written
 _COUNTED = re.compile(r"\bhow many (\w+)")
 _MOVE = re.compile(r"\b(?:in|de)creased (?:by )?\S+(?: [mb]illion)?")  # is not the figure itself
 SPARE_WORDS = 2  # that may stand among those of a line item
-_FORESEES = re.compile(  # "What does it plan to spend?", but not "its pension plan assets"
-    r"\bplan(?:s|ning)? (?:to|on)\b"
+_IS_PROSE = re.compile(  # "What does it plan to spend?", but not "its pension plan assets"
+    r"^what (?:has )?happened\b|\bplan(?:s|ning)? (?:to|on)\b"
     r"|\b(?:does|do|did|is) [\w' ]{1,30}(?:expect|guid|forecast|intend)"
 )
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
@@ -26,11 +26,9 @@ def last_resort(index: Index, outcome: Outcome) -> tuple[Outcome, list[Passage]]
     """A figure that no table gave goes to the passages that state it, if there are any."""
     if not outcome.declined or outcome.declined.reason == "company":
         return outcome, []
-    if _FORESEES.search(outcome.question.outline):  # no statement holds a forecast
+    if _IS_PROSE.search(outcome.question.outline):  # no statement holds a forecast or a story
         return replace(outcome, declined=None), []
     if outcome.declined.reason not in ("item", "narrowed", "unclear"):
-        return outcome, []
-    if outcome.declined.reason == "unclear" and outcome.question.terms:  # it is for the tables
         return outcome, []
     if len(outcome.question.terms) > 1:  # a quote does no arithmetic
         return outcome, []

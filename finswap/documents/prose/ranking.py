@@ -26,6 +26,7 @@ _FISCAL = re.compile(r"(?i)\bFY ?['’]?(?:20)?(\d\d)\b")
 class Ranking:
     passages: Sequence[Passage]  # the best first
     logit: float | None  # the reranker's best, if it ran
+    is_whole: bool  # they are all that there is
 
 
 def plainly(question: str, documents: Sequence[Document]) -> str:
@@ -65,11 +66,12 @@ def rank(
     }
     spread = _spread(merits, bool(logits))
     ranked = [*dict.fromkeys([*first, *spread[:1], *rows, *spread])]
-    if all(size <= WHOLE_CHARACTERS for size in accumulate(len(p.text) for p in keywords)):
+    is_whole = all(size <= WHOLE_CHARACTERS for size in accumulate(len(p.text) for p in keywords))
+    if is_whole:
         chosen = [*dict.fromkeys(p for p in (*ranked, *keywords) if p in keywords)]
     else:
         chosen = _shared(ranked, [p for p in ranked if keywords.get(p, 1)], count)
-    return Ranking(chosen, max(logits.values(), default=None))
+    return Ranking(chosen, max(logits.values(), default=None), is_whole)
 
 
 def _by_turns(keywords: dict[Passage, float]) -> list[Passage]:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent import futures
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
@@ -40,7 +41,8 @@ class Reranker:
     def __init__(self, folder: Path) -> None:
         """Not by `from_pretrained`, whose patches to torch another load or a fork would inherit."""
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        self._model = MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)](config).float().eval()
+        model_class: Any = MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)]
+        self._model = model_class(config).float().eval()
         loaded = self._model.load_state_dict(load_file(folder / WEIGHTS), strict=False)
         if loaded.missing_keys or config.num_labels != 1:
             raise ValueError("it is not a cross-encoder with one output")

@@ -31,7 +31,7 @@ _AMOUNT = re.compile(
 
 def missing_words(question: str, texts: Sequence[str]) -> tuple[list[str], int]:
     """The question's own words that the texts lack, even as synonyms, and how many it has."""
-    said = [*dict.fromkeys(re.findall(r"[^\W\d_][\w&]+", question))]
+    said = [*dict.fromkeys(re.findall(r"\b[^\W\d_][\w&]+", question))]
     held = {stem for stems in terms(texts) for stem in synonyms(stems)}
     own = [(w, stems) for w, stems in zip(said, terms(said), strict=True) if set(stems) - FILLERS]
     return [word for word, stems in own if not held.issuperset(stems)], len(own)
@@ -41,8 +41,12 @@ def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
     """Why the match is too weak to answer from, if it is."""
     texts = [f"{index.titles.get(p, '')} {p.text}" for p in ranking.passages]
     missing, count = missing_words(question, texts)
-    is_weak = 2 * len(missing) >= count if ranking.logit is None else ranking.logit < WEAK_LOGIT
-    if not (is_weak and missing):
+    wants_amount = bool(_WANTS_AMOUNT.search(question))
+    needed = FAIR_LOGIT if wants_amount else WEAK_LOGIT
+    is_weak = 2 * len(missing) >= count if ranking.logit is None else ranking.logit < needed
+    # A model that reads the whole text can see past one word, as in "Who is the boss?".
+    allowed = 1 if ranking.is_whole and not wants_amount else 0
+    if not is_weak or len(missing) <= allowed:
         return None
     return f"The nearest passages do not mention {' or '.join(f'“{w}”' for w in missing[:3])}."
 

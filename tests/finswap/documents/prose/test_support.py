@@ -32,6 +32,12 @@ def test_a_weak_match_is_declined_with_no_model_and_shows_what_was_nearest(answe
     assert not answer_to(index, "Who is the CEO?").declined
 
 
+def test_a_text_that_is_sent_whole_may_lack_a_word_but_not_an_amount(answer_to, index_of):
+    index = index_of(a="Jane Doe is our CEO.")
+    assert not answer_to(index, "Who is the boss?").declined
+    assert answer_to(index, SALARY).declined
+
+
 def test_a_named_model_still_answers_but_with_a_warning(answer_to, index):
     answer = answer_to(index, SALARY, "one")
     assert (answer.declined, answer.reply.model) == (None, "one")
