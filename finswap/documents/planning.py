@@ -44,7 +44,7 @@ def plan(
     outcome = within_scope(asked, outcome)
     if outcome.results or (outcome.declined and outcome.declined.reason == "company"):
         return from_tables(asked, outcome)
-    if outcome.declined and not scope:
+    if outcome.declined and not (scope and outcome.declined.reason == "ambiguous"):
         return _with_nearest_text(service, asked, outcome)
     return _reading(service, asked, outcome, [*filter(scope.holds, stating)], named)
 
@@ -67,7 +67,8 @@ def from_tables(asked: Asked, outcome: Outcome) -> Answer:
         text = "\n".join([outcome.finding.text, *lines] if outcome.finding else lines)
         sources = [source for result in results for source in result.sources]
     elif declined:
-        text, sources, reason = str(declined), declined.nearest, declined.reason
+        text, reason = str(declined), declined.reason
+        sources = [s for s in declined.nearest if asked.scope.has_page(s.document, s.fact.page)]
     else:
         text, sources, reason = ONLY_FORMULAS, [], "unclear"
     reply = replace(receipt, text=text, finish_reason="stop", activity=None)

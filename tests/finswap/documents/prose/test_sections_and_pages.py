@@ -114,3 +114,5 @@ def test_a_figure_comes_from_the_tables_only_if_it_lies_within(answer_to):
     assert answer_to(index, "What was revenue on page 2?").results[0].value == 1_000_000_000
     outside = answer_to(index, "What was revenue?", pages="1")
     assert (outside.results, {passage.page for passage in outside.passages}) == ((), {1})
+    absent = answer_to(index, "What was revenue in 2019?", pages="1")
+    assert (absent.declined, absent.passages) == ("period", [])
