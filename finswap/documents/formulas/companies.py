@@ -1,6 +1,7 @@
 """Whose each file is, and which companies or files a question names."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,7 +88,15 @@ def read_names(text: str, documents: Sequence[Document]) -> tuple[list[Document]
 
 
 def in_order_named(companies: Sequence[Company], text: str) -> list[Company]:
-    """So that "Is Tern's higher than Skua's?" is not turned around."""
+    """In the last sentence that names two, so that "Is Tern's above Skua's?" keeps its sense."""
     documents = [document for company in companies for document in company.documents]
-    first = read_names(re.split(r"(?i)\b(?:than|above|below|exceed\w*|beat)\b", text)[0], documents)
-    return sorted(companies, key=lambda company: set(company.documents).isdisjoint(first[0]))
+
+    def named(words: str) -> list[Company]:
+        files = set(read_names(words, documents)[0])
+        return [company for company in companies if files.intersection(company.documents)]
+
+    sentences = reversed(re.split(r"(?<=[?!])|(?<=[a-z]{4}\.) ", text))
+    words = next((one for one in sentences if len(named(one)) > 1), text).split()
+    count = bisect_left(range(len(words)), True, key=lambda n: bool(named(" ".join(words[:n]))))
+    first = named(" ".join(words[:count]))
+    return sorted(companies, key=lambda company: company not in first)

@@ -11,6 +11,7 @@ from finswap.documents.units import scale_of
 
 DATA = data_file("trends.yaml")
 MARK = "~"  # stands in a question for a cue
+PART = "§"  # and for a segment, a region or a product
 MOVES = {"up", "down", "better", "worse", "change", "growth", "faster", "slower", "flat"}
 LEVELS = {"more", "less", "exceeds", "covers", "below"}
 STATES = {"stable", "volatile", "positive", "negative", "profit", "loss", "opinion"}

@@ -2,9 +2,10 @@
 
 import re
 
+from finswap.documents.formulas.companies import FIRM
 from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.standards import is_balance
-from finswap.documents.formulas.trends.cues import LEVELS, MARK, MOVES, STATES, SUPERLATIVES
+from finswap.documents.formulas.trends.cues import LEVELS, MARK, MOVES, PART, STATES, SUPERLATIVES
 from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
 
 SIZE = re.compile(  # of a move
@@ -41,6 +42,9 @@ def has_a_known_form(inquiry: Inquiry, sentence: str, outline: str) -> bool:
         return False
     if " than" in outline and not _is_than_a_period(outline):
         return False
+    is_against = re.search(r"\b(?:compared|relative|vs|versus|against)\b", outline)
+    if is_against and inquiry.is_yes_or_no and not re.search("[XY]", outline):
+        return False  # "Compared with Europe, is Japan larger?"
     if cues & {"down", "better", "worse"} and cues & {"more", "less"}:  # "Did it fall less?"
         return False
     if inquiry.is_yes_or_no:
@@ -60,10 +64,22 @@ def _is_a_ranking(inquiry: Inquiry, outline: str) -> bool:
         return count == 1 and len(cues - {"growth", inquiry.among}) == 2  # with one way to move
     if "down" in cues and inquiry.is_yes_or_no and not inquiry.claimed:
         return False  # "Did A fall more than B?"
+    if inquiry.is_yes_or_no and inquiry.among in ("measure", "company"):
+        return _sets_one_against_another(inquiry, outline)
     if inquiry.among != "measure":
         is_claim = inquiry.is_yes_or_no and inquiry.among in KINDS_OF_PART
         return (count <= 1 or inquiry.is_group) and bool(inquiry.claimed or not is_claim)
     return all(map(_AGAINST.search, _BETWEEN_TERMS.findall(outline)))
+
+
+def _sets_one_against_another(inquiry: Inquiry, outline: str) -> bool:
+    """As "Is A higher than B?" does, where the order says which is claimed to be."""
+    sign = FIRM if inquiry.among == "company" else PART if PART in outline else "A"
+    before, _, after = outline.rpartition(" than" if " than" in outline else MARK)
+    if sign == FIRM and (after.startswith(" by")):
+        return False
+    is_one_figure = sign != FIRM or len(inquiry.measures) == 1 or inquiry.is_group
+    return is_one_figure and before.count(sign) == after.count(sign) == 1
 
 
 def _lists(inquiry: Inquiry, outline: str) -> bool:

@@ -9,14 +9,13 @@ from finswap.documents.formulas.formula import Call, Expression, Operation, Term
 from finswap.documents.formulas.mentions import Names, Token, find_mentions, tokens_of
 from finswap.documents.formulas.question import Question, read_question
 from finswap.documents.formulas.standards import ITEMS, is_balance
-from finswap.documents.formulas.trends.cues import DATA, MARK, take
+from finswap.documents.formulas.trends.cues import DATA, MARK, PART, take
 from finswap.documents.formulas.trends.spans import COUNTED
 from finswap.documents.formulas.words import PARTS, PLAIN, compile_pattern, name_in, words_of
 
 PART_WORDS = 5
-_PART = "§"  # stands in a question for a segment, a region or a product
 _NOT_A_LIST = re.compile(
-    rf"{_PART}(?:(?!\b(?:and|or|than|vs|versus|with|to)\b)[^,{MARK}{_PART}])*{_PART}"
+    rf"{PART}(?:(?!\b(?:and|or|than|vs|versus|with|to)\b)[^,{MARK}{PART}])*{PART}"
 )
 HARMLESS = PLAIN | set(words_of(DATA["harmless"]))
 _SPENDING = set(words_of(DATA["spending"]))
@@ -115,7 +114,7 @@ def _is_a_metric(measure: Expression) -> bool:
 
 
 def _take_parts(text: str, names: Names) -> tuple[list[tuple[str, ...]], str]:
-    """The segments, regions and products that it names, and the text with `_PART` for each."""
+    """The segments, regions and products that it names, and the text with `PART` for each."""
     tokens, parts, rest, at, first = tokens_of(text), [], "", 0, 0
     mentions = find_mentions(tokens, {})  # "Financing" may be a segment, but not in an item
     items = {tokens[number] for one in mentions if not one.is_vague for number in one.tokens}
@@ -124,7 +123,7 @@ def _take_parts(text: str, names: Names) -> tuple[list[tuple[str, ...]], str]:
         run = next((run for run in runs if _is_a_part(run, names) and not items >= {*run}), [])
         if run:
             parts.append(tuple(token.written for token in run if token.word != "and"))
-            rest, at = rest + text[at : run[0].start] + _PART, run[-1].end
+            rest, at = rest + text[at : run[0].start] + PART, run[-1].end
         first += len(run) or 1
     return parts, rest + text[at:]
 

@@ -118,6 +118,9 @@ def test_companies_are_ranked_and_compared_in_the_order_named():
     assert order("Which company has the better debt to equity?", of=files) == [brindlemoor, tern]
     asked = "Is Tern's revenue higher than Brindlemoor's?", "Is Brindlemoor's EPS below Tern's?"
     assert [one.finding.text[:3] for one in outcomes(*asked, of=files)] == ["Yes", "No."]
+    (outcome,) = outcomes("I like Brindlemoor. Did Tern's sales outpace Brindlemoor's?", of=files)
+    assert outcome.finding.text.startswith("Yes. Tern")
+    assert texts("Compared with Tern, is Brindlemoor's revenue higher?", of=files) == [None]
     assert texts("Which segment was largest?", of=files) == ["company"]
 
 

@@ -185,6 +185,8 @@ def test_what_the_files_lack_is_declined(question, reason):
         "Will margins improve?",
         "Did capex reduce free cash flow?",
         "Did inventory costs rise?",
+        "Did revenue and net income grow faster?",
+        "Compared with Europe, is Asia Pacific larger?",
         "Did revenue fall less than in 2023?",
         "Was revenue in 2022 higher than it is now?",
         "How much did revenue grow?",
