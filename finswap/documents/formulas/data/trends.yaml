@@ -98,7 +98,7 @@ harmless: >-
   see saw seen experience experienced showed shown showing looked looking manage managed able achieve achieved deliver delivered
   made making generated generating brought earned posted recorded produce produced contribute contributed contributor held run
   really actually generally broadly fairly relatively reasonably quite pretty
-  profile position picture situation direction way terms basis data business group table result metric measure mentioned listed
+  profile position picture situation direction terms basis data business group table result metric measure mentioned listed
   happen happened happening done doing like let wonder wondering curious quick quickly briefly use walk out being firm
 
 # Words that may follow a cost's name without making it another thing.

@@ -20,16 +20,19 @@ _NOT_A_LIST = re.compile(
 HARMLESS = PLAIN | set(words_of(DATA["harmless"]))
 _SPENDING = set(words_of(DATA["spending"]))
 _GROUPS = {pattern: [compile_pattern(pattern)] for pattern in DATA["groups"]}
-_FLOWS = {"spend", "spent", "pay", "paid", "generate", "generated", "earn", "earned", "take"}
+_EARNING = {"earn", "earned", "make", "made", "making", "generate", "generated", "generating"}
+_PAYING = {"pay", "paid"}
 _SHARE = re.compile(  # "A as a share of A", "the A to A ratio"
     r"""A[ ](?:spending[ ]|expenses?[ ])?
     (?: as[ ]an?[ ](?:share|percent|percentage|proportion|%)[ ]of | as[ ]%[ ]of | divided[ ]by | / )
     [ ](?:its[ ]|total[ ])?A | A[ -]to[ -]A[ ]ratio | ratio[ ]of[ ]A[ ]to[ ]A""",
     re.VERBOSE,
 )
-_NAMING = re.compile(
-    r"\b(?:business|data) A|\b(?:in|at|for) business\b"
-)  # a segment may be so called
+_ALTERS = re.compile(  # harmless words that here make it another thing: "per share", "debt terms"
+    r"""\b(?:business|data|per|number[ ]of)[ ]A | A[ ](?:terms|basis|statement)\b
+    | \b(?:in|at|for)[ ]business\b | ~[ ](?:how|what)\b""",
+    re.VERBOSE,
+)
 _MARGIN = re.compile(r"A margins?\b")
 _ACTIVITIES = {
     "operating_cash_flow": re.compile(r"(?i)\boperati(?:ng|ons?)\b"),
@@ -155,7 +158,7 @@ def _measures(question: Question) -> tuple[list[Expression], str]:
 
 
 def _unread(question: Question, outline: str, has_parts: bool = False) -> set[str]:
-    tokens = tokens_of(_NAMING.sub("named", COUNTED.sub("", outline)))
+    tokens = tokens_of(_ALTERS.sub(" altered ", COUNTED.sub("", outline)))
     words = {token.word for token in tokens if token.word[0].isalnum()}
     narrowing = [*question.narrowing, *(word for term in question.terms for word in term.narrowed)]
     allowed = HARMLESS | set(words_of(" ".join(narrowing)))
@@ -163,9 +166,19 @@ def _unread(question: Question, outline: str, has_parts: bool = False) -> set[st
         allowed |= PARTS
     if any(map(_is_cost, question.terms)):
         allowed |= _SPENDING
-    if any(is_balance(term) for term in question.terms) and len(question.terms) == 1:
-        allowed -= _FLOWS  # no balance says what was paid
+    if question.terms:
+        allowed -= set.intersection(*map(_unfit_verbs, question.terms))
     return words - allowed
+
+
+def _unfit_verbs(term: Term) -> set[str]:
+    """To earn interest is not interest expense, and no balance says what was paid."""
+    item = None if term.printed else ITEMS.get(term.name)
+    if is_balance(term) or (item and item.unit == "shares"):
+        return _EARNING | _PAYING | {"spend", "spent", "take"}
+    if not _is_cost(term):
+        return _PAYING | {"spend", "spent"} | (_EARNING if item and item.sign == "tax" else set())
+    return _EARNING | (_PAYING if item and item.statement == "income" else set())
 
 
 def _is_cost(term: Term) -> bool:
