@@ -10,7 +10,9 @@
     if (!mark) return;
     const [outer, inner] = [sheet.getBoundingClientRect(), mark.getBoundingClientRect()];
     // Sideways no further than is needed, so that the most of a row's label stays in view.
-    const across = Math.min(inner.right - outer.right + 32, inner.left - outer.left - 8);
+    const lines = [mark, ...sheet.querySelectorAll(".place")];
+    const left = Math.min(...lines.map((line) => line.getBoundingClientRect().left));
+    const across = Math.min(inner.right - outer.right + 32, left - outer.left - 8);
     const down = inner.top - outer.top - Math.max((outer.height - inner.height) / 2, 16);
     sheet.scrollTo(across, down);
   }

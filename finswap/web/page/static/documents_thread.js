@@ -2,10 +2,11 @@
 window.finswapDocuments = (() => {
   const BUSY = "An answer is being written. Wait for it, or press Stop.";
   const BROKEN = "The server could not answer. Try again.";
-  const DELETED = "documents-deleted";
+  const [DELETED, OWN] = ["documents-deleted", "documents-own"];
   const state = {
     phase: "idle",     // a Phase of phase.py
-    items: [],         // from savedAnswers.all()
+    items: [],         // from `ordered`
+    ownId: null,       // of the last entry that was asked in this browser tab
     drawn: new Map(),  // by id: what thread.py made of an entry, and the `text` that it was made of
     pending: null,     // what was asked, until the server has taken it
     liveId: null,      // of the entry that is being written
@@ -28,9 +29,15 @@ window.finswapDocuments = (() => {
     return { __type__: "update", submit_btn: !running() && "Ask", stop_btn: running() && "Stop" };
   }
 
+  // A follow-up follows the first. What another tab asks must not take that place.
+  function ordered() {
+    const isOwn = ({ id }) => id === state.ownId;
+    return savedAnswers.all().sort((a, b) => isOwn(b) - isOwn(a));
+  }
+
   // Show the thread as it is stored. The server draws the entries that are new or have changed.
   async function sync() {
-    state.items = savedAnswers.all();
+    state.items = ordered();
     draw();
     const isStale = ({ id, text }) => id !== state.liveId && state.drawn.get(id)?.text !== text;
     const stale = state.items.filter(isStale);
@@ -80,8 +87,11 @@ window.finswapDocuments = (() => {
       const text = JSON.stringify(entry);
       savedAnswers.write(entry.id, text);
       state.drawn.set(entry.id, { ...drawn, text: phase === "running" ? null : text });
-      if (state.liveId !== entry.id) state.items = savedAnswers.all();
-      state.liveId = entry.id;
+      if (state.liveId !== entry.id) {
+        state.liveId = state.ownId = entry.id;
+        keptValues.set(OWN, entry.id, { thisTabOnly: true });
+        state.items = ordered();
+      }
       if (state.pending) accept(state.pending);
     }
     if (phase === "running") return draw();
@@ -149,6 +159,7 @@ window.finswapDocuments = (() => {
     drawControls = onDraw;
     const deleted = keptValues.get(DELETED);
     state.deleted = Array.isArray(deleted) ? deleted.filter(Array.isArray) : [];
+    state.ownId = keptValues.get(OWN);
     savedAnswers.onChange(sync);
     documentFiles.start(example, exampleQuestion);
     documentGrid.start();

@@ -17,7 +17,7 @@ def test_the_tab_marks_found_quotes_and_keeps_markup_inert(context, space, relea
     files = release, tmp_path / "notes.md", tmp_path / "scan.pdf"
     page = (reader := Reader(context, space.url, *files)).page
     expect(page.locator("#shelf .read")).to_have_text(["release.pdf: 2 pages", "notes.md: 1 page"])
-    expect(page.locator("#shelf .filing").last).to_contain_text("no table of figures")
+    expect(page.locator("#shelf .filing").nth(1)).to_contain_text("no table of figures")
     expect(page.locator("#shelf .failure")).to_contain_text("probably scanned")
     reader.choose("Citer", "#reader")
     reader.ask("What was revenue?")
@@ -81,7 +81,7 @@ def test_a_follow_up_edits_the_visitors_own_last_question(context, space, filing
     reader.page.locator("#with-base input").check()
     expect(reader.found(".receipt")).to_have_count(2)
     expect(reader.found(".figure")).to_have_text("$80 million")
-    expect(reader.earlier.locator(".gist")).to_have_text(["$400 million", "$500 million"])
+    expect(reader.earlier.locator(".gist")).to_have_text(["$400 million", "40.0%", "$500 million"])
 
 
 def test_a_refusal_gives_its_reason_and_the_nearest_rows_but_no_figure(context, space, filings):

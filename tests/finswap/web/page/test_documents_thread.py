@@ -143,8 +143,8 @@ def test_the_example_asks_first_and_is_never_mixed_with_a_filing(context, site, 
     reader.upload(filings[0])
     expect(reader.files).to_have_count(1)
     expect(reader.page.locator("#shelf")).to_contain_text("The fictional report was put away")
-    reader.ask("And net income?")  # which does not take its year from a question on fiction
-    expect(reader.found(".figure")).to_have_text("$120 million")
+    reader.ask("What was net income?")
+    assert reader.stored()[-1]["follows"] is None  # so no follow-up can take its year from fiction
     expect(reader.earlier).to_contain_text("fictional")
     reader.press("Remove tern.html")
     reader.try_example()

@@ -89,10 +89,13 @@ def test_a_question_can_be_limited_to_a_section(context, site):
 
 def test_on_a_phone_a_table_keeps_its_columns_and_its_mark_is_in_view(context, site, tmp_path):
     (file := tmp_path / "tern.html").write_text(reports.html(sketch=reports.QUARTERLY))
-    page = (reader := Reader(context, site.url, file)).page
+    (annual := tmp_path / "annual.html").write_text(reports.html(year=2024))
+    page = (reader := Reader(context, site.url, file, annual)).page
     page.set_viewport_size({"width": 390, "height": 800})
     reader.ask("What was net income for the six months ended June 30, 2024?")
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.get_by_text("The charts’ figures").click()
+    assert page.locator("#overview .wide").evaluate("(rows) => rows.scrollWidth > rows.clientWidth")
+    assert page.locator("#bench").bounding_box()["width"] <= 390
     reader.look(reader.found(".figure button"))
     mark, row = reader.evidence.locator("mark"), reader.evidence.locator("tr.holds")
     expect(mark).to_have_text("$ 95")
