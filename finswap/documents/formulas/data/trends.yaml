@@ -7,7 +7,8 @@ cues:
     - increase|increased|increasing|rise|rose|risen|rising|grow|grew|grown|growing|climb|climbed|climbing
     - expand|expanded|expanding|expansion|widen|widened|widening|jump|jumped|raised|raise|boost|boosted
     - up|upward|uptick|uptrend|gained|surge|surged
-    - add|added (to)
+    - add|added to
+    - added
     - build|built|step|stepped|ramp|ramped|pick|picked|tick|ticked up
   down:
     - decrease|decreased|decreasing|fall|fell|fallen|falling|decline|declined|declining|drop|dropped|dropping

@@ -40,11 +40,8 @@ def has_a_known_form(inquiry: Inquiry, sentence: str, outline: str) -> bool:
         inquiry, outline
     ):
         return False
-    if " than" in outline and not _is_than_a_period(outline):
+    if not _has_a_plain_baseline(inquiry, outline):
         return False
-    is_against = re.search(r"\b(?:compared|relative|vs|versus|against)\b", outline)
-    if is_against and inquiry.is_yes_or_no and not re.search("[XY]", outline):
-        return False  # "Compared with Europe, is Japan larger?"
     if cues & {"down", "better", "worse"} and cues & {"more", "less"}:  # "Did it fall less?"
         return False
     if inquiry.is_yes_or_no:
@@ -90,8 +87,18 @@ def _lists(inquiry: Inquiry, outline: str) -> bool:
     return all(gap.strip() and _LIST.fullmatch(gap) for gap in gaps)
 
 
-def _is_than_a_period(outline: str) -> bool:
-    return len(re.findall("[XY]", outline.partition(" than")[2])) == 1
+def _has_a_plain_baseline(inquiry: Inquiry, outline: str) -> bool:
+    """Whether the figure is set against one earlier time, and not a rival or a forecast."""
+    if " than" in outline:
+        after = outline.partition(" than")[2]
+        return len(re.findall("[XY]", after)) == 1 and not re.search(r"\b(?:any|all|each)\b", after)
+    if not inquiry.is_yes_or_no:
+        return True
+    if not re.search("[XY]", outline):  # "Did EPS beat?", "Compared with Europe, is Japan larger?"
+        is_against = re.search(r"\b(?:compared|relative|vs|versus|against)\b", outline)
+        return not (is_against or inquiry.cues & {"exceeds", "below"})
+    is_of_each = re.search(r"\bin (?:both )?[XY],? (?:and|or) ", outline)  # "in 2023 and 2024"
+    return not (is_of_each and inquiry.cues & (MOVES | LEVELS))
 
 
 def _asks_how(inquiry: Inquiry, sentence: str, outline: str) -> bool:

@@ -151,9 +151,9 @@ def _measures(question: Question) -> tuple[list[Expression], str]:
     is_earned = len(terms) == 1 and terms[0].name.endswith(("income", "cash_flow"))
     if is_earned and _MARGIN.search(outline):
         return [Call("margin", terms[0])], _MARGIN.sub("A", outline)
-    if re.search(r"(?i)\b(?:its|the|their|'s) dividend\b", question.sketch):  # is that on a share
-        paid, declared = Term("dividends_paid"), Term("dividends_per_share")
-        return [declared if term == paid else term for term in terms], outline
+    is_the_dividend = re.search(r"(?i)\b(?:its|the|their|'s) dividend\b", question.sketch)
+    if is_the_dividend and terms == (Term("dividends_paid"),):  # which is that on a share
+        return [Term("dividends_per_share")], outline
     return [*terms], outline
 
 
