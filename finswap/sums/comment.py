@@ -12,6 +12,7 @@ from finswap.sums.spelled import in_digits
 
 _SENTENCE = re.compile(r".*?(?<!\s\d)(?<!^\d)[.!?][\"”’)*]*\s+", re.DOTALL)
 COUNTS = range(13)  # such a bare number, as in a list, states no result
+SYMBOLS = set("$€£¥₹")
 ASK = "Now answer my question in a full sentence, using that result and no other calculation."
 
 
@@ -27,6 +28,7 @@ class Comment:
             (100 * number.value, True) if number.kind == "percent" else (number.value, False)
             for number in sketch.numbers.values()
         ]
+        self._marks = "".join(number.mark for number in sketch.numbers.values())
         self._said = _words(" ".join(["answer", *(one.statement for one in sums)]))
         self._seen = ""  # of the model's text
         self._has_result = False
@@ -58,6 +60,8 @@ class Comment:
             self.text += sentence
 
     def _is_known(self, figure: Number) -> bool:
+        if self._marks and figure.mark in SYMBOLS and figure.mark not in self._marks:
+            return False  # dollars, where the message has euros
         return _is_among(figure, self._results) or _is_among(figure, self._given)
 
 

@@ -13,6 +13,11 @@ Names = Mapping[str, Value]
 Flow = tuple[Value, Value | None]  # an amount, and how often it comes if it repeats
 SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 MAX_PERIODS = 100_000
+NEVER_NEGATIVE = {  # or the function has a value that means nothing
+    "balance": ("n - paid", "the loan has ended by then"),
+    "periods": ("(end - start) * start * rate", "that rate never leads to that amount"),
+    "cagr": ("start", "a negative amount has no value for compound growth"),
+}
 
 
 def syntax_of(formula: str) -> ast.expr:
@@ -52,6 +57,8 @@ def _called(name: str, arguments: Sequence[Value]) -> Value:
     if len(arguments) != len(parameters):
         raise SumError(f"{name} takes {len(parameters)} numbers")
     names = {p: _checked(p, argument) for p, argument in zip(parameters, arguments, strict=True)}
+    if name in NEVER_NEGATIVE and value_of(_written(NEVER_NEGATIVE[name][0], names)) < 0:
+        raise SumError(NEVER_NEGATIVE[name][1])
     if name == "payoff" and value_of(_written("payment - loan * rate", names)) <= 0:
         raise SumError("the payment does not cover the interest")
     if name == "growth" and value_of(names["old"]) < 0:
@@ -71,6 +78,8 @@ def _checked(parameter: str, argument: Value) -> Value:
     if parameter == "rate":
         if "money" in kinds or ("percent" not in kinds and abs(value_of(argument)) >= 1):
             raise SumError("its rate is not a percentage")
+        if value_of(argument) < -1:
+            raise SumError("its rate loses more than everything")
     elif parameter in ("n", "paid"):
         if kinds & {"money", "percent"} or not 0 < value_of(argument) <= MAX_PERIODS:
             raise SumError("its term is not a length of time")

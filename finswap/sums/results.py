@@ -1,6 +1,7 @@
 """From what the writer wrote to results, each with its working."""
 
 import ast
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -42,6 +43,8 @@ def _sum(syntax: ast.expr, sketch: Sketch) -> Sum:
     if working.startswith("(the rate") and working.endswith(" is 0)"):
         working = working[1:-1]
     title = function.title.format(period=period)
+    if unit := _short_periods(syntax, sketch):
+        title = f"Compound growth each {unit}"
     return Sum(title, value, f"{text}%" if function.is_percent else text, working)
 
 
@@ -54,3 +57,12 @@ def _purpose(syntax: ast.expr) -> tuple[Function, str]:
         case ast.BinOp(_, ast.Div(), ast.Constant(int(times))):
             return function, PERIODS.get(times, "period")
     return function, "period"
+
+
+def _short_periods(syntax: ast.expr, sketch: Sketch) -> str | None:
+    """A `cagr` over a count of months is not annual."""
+    match syntax:
+        case ast.Call(ast.Name("cagr"), [_, _, ast.Name(count)]):
+            unit = re.search(count + "[ -]?(quarter|month|week|day)", sketch.text)
+            return unit and unit[1]
+    return None

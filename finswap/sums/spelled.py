@@ -38,6 +38,7 @@ def in_digits(text: str) -> str:
     """`text` is in lower case."""
     text = re.sub(r"\bhalf a (?=million|billion|per ?cent)", "0.5 ", text)
     text = re.sub(r"\b(?:a )?quarter (?:of a )?(?=million|billion)", "0.25 ", text)
+    text = re.sub(rf"\b(?:a|one) ({_SCALE}) and a half\b", r"1.5 \1", text)
     text = _SPELLED.sub(_digits, text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)

@@ -26,7 +26,8 @@ def working_of(value: Value) -> str:
         case Applied(function, operand):
             return f"{function}({working_of(operand)})"
         case Operation("^", left, right):
-            return f"{_within(left, WHOLE)}^{_within(right, NEGATIVE)}"
+            needed = WHOLE if isinstance(right, Operation) else NEGATIVE  # 2^3^2 is 64 in Excel
+            return f"{_within(left, WHOLE)}^{_within(right, needed)}"
         case Operation(sign, left, right):
             strength = STRENGTHS[sign]
             return f"{_within(left, strength)} {sign} {_within(right, strength + 1)}"
@@ -51,7 +52,7 @@ def figure_of(number: Decimal, mark: str = "") -> str:
     decimals = decimals.rstrip("0")
     digits = f"{whole}.{decimals:0<{2 if mark else 1}}" if decimals else whole
     space = " " if mark[-1:].isalpha() else ""
-    return f"{'-' if number < 0 else ''}{mark}{space}{digits}"
+    return f"{'-' if number < 0 and digits != '0' else ''}{mark}{space}{digits}"
 
 
 def currency_of(value: Value) -> str:

@@ -15,6 +15,12 @@ from finswap.sums.results import Sum, sums_of
 PREFIX = "Sum: "  # the same adapter writes formulas for filings
 MAX_TOKENS = 96
 SURE = 0.6  # the confidence that a writer needs
+_HALF_READ = re.compile(  # what a sketch keeps of a number for which a letter has only a part
+    r"""(?x) \d,\d                                  # 1000,300,400
+    | [A-Z] (?: e[-+]?[\dA-Z] | t\b | [ ]k\b        # 1e6, $2T, fifty k
+              | [ ]?[²³¾⅓⅔⅛⅜⅝⅞‰] | [ ][A-Z]/[A-Z]%  # 6¾, 6 1/8%
+              | [ ]point[ ](?:zero|oh|one|[A-Z]) )"""
+)
 _SIGNATURES = ", ".join(
     f"{name}({', '.join(function.parameters.split())})" for name, function in FUNCTIONS.items()
 )
@@ -58,11 +64,23 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
     used = set(re.findall("[A-Z]", formula))
     if not used or re.fullmatch("[A-Z]", formula):
         raise SumError("its formula calculates nothing")
+    if _HALF_READ.search(sketch.text):
+        raise SumError("one of its numbers could not be read")
+    if _mistakes_the_term(formula, sketch):
+        raise SumError("its formula mixes up months and years")
     if "continuous" in sketch.text and "exp(" not in formula:
         raise SumError("its formula does not compound continuously")
     if _leaves_out_years(formula, sketch):
         raise SumError("its formula leaves out some of the years")
     return sums_of(formula, sketch)
+
+
+def _mistakes_the_term(formula: str, sketch: Sketch) -> bool:
+    """At a month's rate, years must be multiplied by 12, and months must not."""
+    terms = re.findall(r", [A-Z] / 12, ([A-Z])( \* 12)?[,)]", formula)
+    return any(
+        sketch.time_unit(letter) == ("months" if times else "years") for letter, times in terms
+    )
 
 
 def _leaves_out_years(formula: str, sketch: Sketch) -> bool:

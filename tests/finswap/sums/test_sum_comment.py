@@ -35,6 +35,7 @@ def test_figures_that_were_asked_or_computed_stay(sentence):
     [
         "You pay $2,146 a month. Good luck.",
         "You pay $1,798.56",
+        "You pay €1,798.65 a month.",
         "It costs $6 more.",
         "Answer: $300,000",
         "That is 30% of your pay.",

@@ -34,6 +34,7 @@ def values(sketch):
         ("20 grand at five and a half percent", "A at B%", [20_000, 0.055]),
         ("two hundred and fifty thousand dollars, 30-year", "$A, B-year", [250_000, 30]),
         ("half a million or twenty-five thousand", "A or B", [500_000, 25_000]),
+        ("a million and a half", "A", [1_500_000]),
         ("two million five hundred thousand", "A", [2_500_000]),
         ("€250.000 at 3,5%", "$A at B%", [250_000, 0.035]),
         ("Rs 2,00,000 or 5 lakh or USD 1.2m", "$A or B or $C", [200_000, 500_000, 1_200_000]),
@@ -74,6 +75,9 @@ def test_a_message_with_no_numbers_or_too_many_has_no_sketch(message):
         ("100, 121 in 2", "irr(-A, repeat(0, C - 1), B)", "Internal rate of return: 10%"),
         ("100, 110 in 1", "irr(-A, repeat(0, C - 1), B)", "Internal rate of return: 10%"),
         ("100, 50 for 2", "irr(-A, repeat(B, C))", "Internal rate of return: 0%"),
+        ("100 to 121 in 2 months", "cagr(A, B, C)", "Compound growth each month: 10%"),
+        ("1 and 3", "A / B * B - A", "Result: 0"),
+        ("halve at -50%", "periods(2, 1, -A)", "Number of periods: 1"),
         ("$10 and €20", "A + B", "Result: 30"),
     ],
 )
@@ -153,6 +157,10 @@ def test_the_working_computes_to_the_value(seed):
         (LOAN, "payment(A, C, B)", "rate is not a percentage"),
         (LOAN, "fv(C, B, A)", "not a length of time"),
         ("$5,000 at 24%, paying $90", "payoff(A, B / 12, C)", "does not cover the interest"),
+        ("-100 to -50 in 3", "cagr(-A, -B, C)", "negative amount"),
+        ("100 to 50 at 3%", "periods(A, B, C)", "never leads"),
+        ("$900 at 5% for 10, after 20", "balance(A, B, C, D)", "has ended"),
+        ("$100 at -150% for 3", "fv(A, -B, C)", "more than everything"),
         ("100, 230, 132", "irr(-A, B, -C)", "more than one"),
         ("100, 230", "irr(A, B)", "no rate"),
         ("1 and 2", "__import__('os')", "not in the language"),
@@ -167,12 +175,31 @@ def test_a_sum_with_no_sound_value_says_why(message, formula, reason):
 def test_a_follow_up_changes_the_number_of_its_own_kind():
     sketch = last_sketch([LOAN, "And over 15 years?", "what about 5.5%", "ok, 250k"])
     assert (sketch.text, values(sketch)) == (sketch_of(LOAN).text, [250_000, 0.055, 15])
-    assert sketch.numbers["A"].mark == "$"
+    assert sums_of("A * B", sketch)[0].text == "$13,750"
+
+
+def test_a_follow_up_may_pick_its_number_by_the_period():
+    first = "$9,000 now and $500 per month, at 6% for 5 years"
+    sketch = last_sketch([first, "And $600 a month?", "At 7% a year?"])
+    assert values(sketch) == [9000, 600, 0.07, 5]
+
+
+def test_a_power_of_a_power_is_bracketed_as_a_spreadsheet_needs():
+    assert one("5, 3 and 4", "A ^ B ^ 2").working == "5^(3^2)"
 
 
 @pytest.mark.parametrize(
     "later",
-    [["What if I pay $200 extra?"], ["And 60 months?"], ["Thanks", "And at 5%?"], ["5 + 3"]],
+    [
+        ["What if I pay $200 extra?"],
+        ["And 60 months?"],
+        ["Thanks", "And at 5%?"],
+        ["5 + 3"],
+        ["What about 15?"],
+        ["What about $2,000 a month?"],
+        ["And at 1% a month?"],
+        ["And at -5%?"],
+    ],
 )
 def test_any_other_message_stands_alone(later):
     assert last_sketch([LOAN, *later]) == sketch_of(later[-1])
@@ -204,6 +231,13 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
         (LOAN, {"text": "A * B", "finish_reason": "length"}, "not finished"),
         (LOAN, {"text": "A"}, "calculates nothing"),
         ("$5 at 4% for 9 years, continuously", {"text": "fv(A, B, C)"}, "continuously"),
+        (LOAN, {"text": "payment(A, B / 12, C)"}, "months and years"),
+        ("$900 at 6% for 60 months", {"text": "fv(A, B / 12, C * 12)"}, "months and years"),
+        *(
+            (f"5% of {number}", {"text": "B * A"}, "could not be read")
+            for number in ("1e6", "$2T", "fifty k", "6¾", "6 1/8%", "three point one two five")
+        ),
+        ("npv of -1000,300,400 at 9% over 2 years", {"text": "A * B"}, "could not be read"),
         ("Pay $5, get $9 after 4 years. IRR?", {"text": "irr(-A, B)"}, "leaves out"),
     ],
 )
