@@ -120,6 +120,8 @@ def answers(args, service):
         texts += [passage.text for passage in answer.passages if answer.results]
         if answer.declined:
             verdict = "declined"
+            if answer.sentence and re.search(row["evidence"] or "$^", answer.sentence.text):
+                verdict = "declined, with the evidence as the closest sentence"
         elif row["evidence"] and re.search(row["evidence"], " ".join(texts)):
             verdict = "quotes the evidence"
         else:

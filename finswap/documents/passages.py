@@ -14,7 +14,7 @@ from engine.service import Service
 from engine.service.exchange import Step, render
 from finswap.documents.document import Passage, by_document
 from finswap.documents.formulas.desk import Turn
-from finswap.documents.prompt import SUMMARY_SYSTEM, SYSTEM, under_name, user_turn
+from finswap.documents.prompt import QUOTE_FIRST, SUMMARY_SYSTEM, SYSTEM, under_name, user_turn
 from finswap.documents.prose.ranking import PASSAGES, WHOLE_CHARACTERS
 from finswap.documents.prose.reranker import Reranker
 from finswap.documents.prose.summary import PART_CHARACTERS, PARTS, Part, in_parts
@@ -47,6 +47,7 @@ class Reading:
     summary_of: str | None = None  # what the passages are, such as "pages 3-7"
     reranker: Reranker | None = None
     may_decline: bool = False  # no model was named, so FinSwap may overrule its reply
+    is_sure: bool = False  # by the reranker, a passage holds the answer
 
     def render(self, model: Model, options: Options, parts: int = PARTS) -> "Sent":
         """One job, or for a summary up to `parts`."""
@@ -55,9 +56,15 @@ class Reading:
             sent = _summary_parts(self, model, chosen, parts)
         else:
             chosen = _instructed(model, options, SYSTEM, DEFAULTS)
+            if self._must_quote(model.entry) and not (chosen.grammar or chosen.stop):
+                chosen = chosen.model_copy(update={"grammar": QUOTE_FIRST})
             sent = [_fitting(self, model, chosen)]
         jobs = (render(model, parse_messages(self.message(part)), chosen) for part in sent)
         return Sent(self, tuple(sent), tuple(jobs))
+
+    def _must_quote(self, entry: Entry) -> bool:
+        """A small adapter declines many a paraphrase that the reranker sees through."""
+        return self.is_sure and self.may_decline and bool(entry.adapter) and not entry.server
 
     def message(self, passages: Sequence[Passage]) -> str:
         """In reading order: a table keeps its shape, and a follow-up finds the prefix cached."""

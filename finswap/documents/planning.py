@@ -18,7 +18,7 @@ from finswap.documents.prose.asked import Asked
 from finswap.documents.prose.ranking import PASSAGES, plainly, rank
 from finswap.documents.prose.reranker import reranker_of
 from finswap.documents.prose.statement_rows import statement_rows
-from finswap.documents.prose.support import FAIR_LOGIT, best_sentence, weakness
+from finswap.documents.prose.support import FAIR_LOGIT, SURE_LOGIT, best_sentence, weakness
 from finswap.documents.response import Answer
 
 NO_MODEL = "No model ran."
@@ -168,4 +168,6 @@ def _searched(
         reply = Reply(text=f"{DECLINE} {why}", finish_reason="stop", notices=(*notices, NO_MODEL))
         return Answer(reply, asked.question, ranking.passages, (), "unsupported", reading.turn)
     notices += (why,) if why else ()
-    return replace(reading, passages=ranking.passages, notices=notices, reranker=reranker)
+    is_sure = ranking.logit is not None and ranking.logit > SURE_LOGIT
+    reading = replace(reading, passages=ranking.passages, notices=notices)
+    return replace(reading, reranker=reranker, is_sure=is_sure)

@@ -8,6 +8,7 @@ SYSTEM = (
     "Write any calculation as an expression. "
     f"If the context does not hold the answer, reply: {DECLINE}"
 )
+QUOTE_FIRST = r'start: /"(.|\n)+/'  # a grammar, which leaves no way to begin with a refusal
 SUMMARY_SYSTEM = (
     "Provide a concise, objective summary of the input text in up to three sentences. "
     "Use only facts and figures that the text states."

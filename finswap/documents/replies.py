@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.core.request import Reply
+from finswap.documents.check.quotes import Quote
 from finswap.documents.passages import Sent
 from finswap.documents.prompt import DECLINE
+from finswap.documents.prose.misreading import misreading
 from finswap.documents.prose.ranking import plainly
+from finswap.documents.prose.reranker import Reranker
 from finswap.documents.prose.summary import coverage_of, label_of
-from finswap.documents.prose.support import best_sentence, evasion
+from finswap.documents.prose.support import FAIR_LOGIT, best_sentence, lacks_amount
 from finswap.documents.response import Answer
 
 _WHOLE_SENTENCES = re.compile(r"(?s).*[a-z)%][.!?](?=\s|$)")
@@ -35,17 +38,29 @@ def answered(sent: Sent, replies: Sequence[Reply]) -> Answer:
 
 def _checked(sent: Sent, answer: Answer) -> Answer:
     reading, reply = sent.reading, answer.reply
-    if reply.text.strip().startswith(DECLINE):
-        return replace(answer, declined="unsupported" if reading.may_decline else None)
     question = plainly(reading.question, reading.index.documents)
+    if reply.text.strip().startswith(DECLINE):
+        declined = replace(answer, declined="unsupported" if reading.may_decline else None)
+        return replace(declined, sentence=_overlooked(question, answer, reading.reranker))
     found = [quote.text for quote in answer.quotes if quote.document]
-    is_whole = reply.finish_reason == "stop"
-    if reading.may_decline and is_whole and (why := evasion(question, answer.short, found)):
-        reply = replace(reply, text=f"{DECLINE} {why}")
-        return replace(answer, reply=reply, declined="unsupported")
-    if found:
+    may_overrule = reading.may_decline and reply.finish_reason == "stop"
+    if may_overrule and lacks_amount(question, answer.short):
+        return _declined(answer, f"{DECLINE} The passages give no such figure.")
+    if may_overrule and (why := misreading(question, answer.short, found)):
+        answer = _declined(answer, f"No answer is given. {why}")
+    elif found:
         return answer
     return replace(answer, sentence=best_sentence(question, answer.passages, reading.reranker))
+
+
+def _overlooked(question: str, answer: Answer, reranker: Reranker | None) -> Quote | None:
+    """A small model often declines beside the answer, which the reranker may still point to."""
+    sentence = reranker and best_sentence(question, answer.passages, reranker, FAIR_LOGIT)
+    return sentence if sentence and not lacks_amount(question, sentence.text) else None
+
+
+def _declined(answer: Answer, text: str) -> Answer:
+    return replace(answer, reply=replace(answer.reply, text=text), declined="unsupported")
 
 
 def _is_unread(reply: Reply) -> bool:

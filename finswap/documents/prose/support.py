@@ -1,5 +1,6 @@
 """Whether the passages, and then the reply, speak of what was asked."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -10,7 +11,7 @@ from finswap.documents.prose.reranker import Reranker
 from finswap.documents.search import FILLERS, Index, synonyms, terms
 from finswap.documents.sections import sections_of
 
-WEAK_LOGIT, FAIR_LOGIT = -5.5, -3.0
+WEAK_LOGIT, FAIR_LOGIT, SURE_LOGIT = -5.5, -3.0, 0.0
 SENTENCES, SENTENCE_TOKENS = 8, 600  # that the reranker chooses among
 SHORTEST_SENTENCE = 20
 _WANTS_AMOUNT = re.compile(
@@ -51,15 +52,16 @@ def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
     return f"The nearest passages do not mention {' or '.join(f'“{w}”' for w in missing[:3])}."
 
 
-def evasion(question: str, answer: str, quotes: Sequence[str]) -> str | None:
-    """Why a finished reply does not answer the question, if that is plain from its words."""
-    if _WANTS_AMOUNT.search(question) and not _AMOUNT.search(_NO_AMOUNT.sub("", answer)):
-        return "The passages give no such figure."
-    return None
+def lacks_amount(question: str, answer: str) -> bool:
+    """As when a name is given for a salary."""
+    return bool(_WANTS_AMOUNT.search(question)) and not _AMOUNT.search(_NO_AMOUNT.sub("", answer))
 
 
 def best_sentence(
-    question: str, passages: Sequence[Passage], reranker: Reranker | None
+    question: str,
+    passages: Sequence[Passage],
+    reranker: Reranker | None,
+    least_logit: float = -math.inf,
 ) -> Quote | None:
     """The sentence or table row of the passages that fits the question best, as a found quote."""
     places = [
@@ -81,6 +83,8 @@ def best_sentence(
     best = order[0]
     if reranker:
         logits = reranker.scores(question, [texts[n] for n in order], SENTENCE_TOKENS)
+        if max(logits) < least_logit:
+            return None
         best = order[logits.index(max(logits))]
     (document, number), text = places[best], texts[best]
     return Quote(text, (0, 0), document, document.pieces[number].page, ((number, (0, len(text))),))

@@ -7,7 +7,12 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification
 
 from engine.catalog.sources import Source
+from engine.core.inputs import Options
+from engine.core.request import Reply
+from finswap.documents.answer import answered, inquire, plan
+from finswap.documents.passages import read
 from finswap.documents.planning import NO_RERANKER
+from finswap.documents.prompt import DECLINE
 from finswap.documents.prose import reranker
 from finswap.documents.search import Index
 from tests.reports import ANNUAL, report
@@ -59,6 +64,35 @@ def test_a_declined_figure_comes_with_the_text_on_its_subject(answer_to, use, cr
     use(cross_encoder)
     answer = answer_to(index, "What was goodwill?")
     assert (answer.declined, answer.sentence.text, rig.requests) == ("item", sentence, [])
+
+
+@pytest.mark.parametrize(("text", "sentence"), [(TEXT, REASON), ("Sales fell.", None)])
+def test_a_models_refusal_comes_with_a_sentence_that_fits_well(
+    rig, index_of, use, cross_encoder, text, sentence
+):
+    use(cross_encoder)
+    model = rig.library.prepare(rig.service.catalog.find("one")).wait()
+    sent = plan(rig.service, inquire(index_of(a=text), WHY), None).render(model, Options())
+    answer = answered(sent, [Reply(text=DECLINE, finish_reason="stop")])
+    assert (answer.declined, answer.sentence and answer.sentence.text) == ("unsupported", sentence)
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "named", "must_quote"),
+    [
+        (TEXT, "one/a", False, True),
+        (TEXT, "one/a", True, False),
+        (TEXT, "one", False, False),
+        ("Sales fell.", "one/a", False, False),
+    ],
+)
+def test_where_it_is_sure_the_default_adapter_must_begin_with_a_quote(
+    rig, index_of, use, cross_encoder, text, model, named, must_quote
+):
+    use(cross_encoder)
+    reading = plan(rig.service, inquire(index_of(a=text), WHY), None, named)
+    *_, (_, (reply,)) = read(rig.service, reading, model, Options(max_new_tokens=2))
+    assert reply.text.startswith('"') == must_quote
 
 
 def test_it_is_fetched_once_and_then_needs_no_hub(answer_to, index_of, use, cross_encoder, hub):

@@ -9,7 +9,9 @@ from tests.reports import ANNUAL, report
 from tests.rig import sent
 
 SALARY = "What is the CEO's salary?"
-PAY = "Jane Doe is our CEO. The board sets her salary. Staff got a rise of 4% in May."
+SHOPS = "We have 28 shops: 12 in Peru, 9 in Chile and 7 in Cuba."
+RISE, EARLIER_RISE = "Staff got a rise of 4% in May.", "Last year, staff got a rise of 2%."
+PAY = f"Jane Doe is our CEO. The board sets her salary. {RISE} {EARLIER_RISE} {SHOPS}"
 
 
 @pytest.fixture
@@ -61,6 +63,24 @@ def test_a_reply_that_is_beside_the_point_is_declined(replied, question, text, i
         is_declined,
     )
     assert replied(question, text, named=True).reply.text == text
+
+
+@pytest.mark.parametrize(
+    ("question", "quote", "figure", "shown"),
+    [
+        ("How many shops are in Chile?", SHOPS, "12", SHOPS),
+        ("How many shops are in Chile?", SHOPS, "9", None),
+        ("How many shops are there?", SHOPS, "28", None),
+        ("What was the staff's rise in the prior year?", RISE, "4%", EARLIER_RISE),
+        ("What was the staff's rise a year earlier?", EARLIER_RISE, "2%", None),
+    ],
+)
+def test_a_figure_for_something_else_gives_way_to_the_source(
+    replied, question, quote, figure, shown
+):
+    answer = replied(question, f'"{quote}"\nAnswer: {figure}')
+    assert (answer.sentence and answer.sentence.text, bool(answer.declined)) == (shown, bool(shown))
+    assert (figure in answer.reply.text) != bool(shown)
 
 
 def test_without_a_found_quote_the_sources_own_sentence_is_given_apart(replied):

@@ -1,0 +1,42 @@
+"""Catches a small model's usual slips: a true quote, and a figure that answers something else."""
+
+import re
+from collections.abc import Sequence
+
+_FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
+_DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
+_NAME = re.compile(r"(?<= )[A-Z][a-z]{2,}\b")
+_CLAUSE_END = re.compile(r"[,;:] | and ")
+_ASKS_EARLIER = re.compile(r"(?i)\b(?:year (?:earlier|before|ago)|(?:prior|previous)[ -]year)\b")
+_TELLS_EARLIER = re.compile(
+    r"""(?:19|20)\d\d | \b(?:last|prior|previous|earlier|before|ago|compared|versus|vs|against|from
+    |up|down|(?:in|de)creased?|rose|fell|grew)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def misreading(question: str, answer: str, quotes: Sequence[str]) -> str | None:
+    """Why the one figure of `answer` cannot be what was asked. `quotes` are those found."""
+    figures = _figures(answer)
+    sentences = [quote for quote in quotes if quote.rstrip('"”)').endswith(".")]
+    if len(figures) != 1 or len(sentences) != 1 or len(quotes) != 1:
+        return None
+    (sentence,) = sentences
+    if _ASKS_EARLIER.search(question) and not _TELLS_EARLIER.search(sentence):
+        return "The model's quote says nothing of the earlier year."
+    clauses = _CLAUSE_END.split(sentence)
+    # In a list such as "12 in Peru, 9 in Chile, 7 in Cuba", each figure stands beside its name.
+    listed = [one for one in clauses if len(_figures(one)) == 1 and len(one.split()) <= 6]
+    if len(listed) < 3 or "respectively" in sentence:
+        return None
+    names = [name for name in _NAME.findall(question) if sentence.count(name) == 1]
+    named = {_figures(one)[0]: name for one in listed for name in names if name in one}
+    if named and figures[0] not in named:
+        return (
+            f"The model's figure is not the one that its quote gives for {[*named.values()][-1]}."
+        )
+    return None
+
+
+def _figures(text: str) -> list[str]:
+    return [figure.replace(",", "") for figure in _FIGURE.findall(_DATE.sub("", text))]
