@@ -52,6 +52,8 @@ class _LatestWins(Ledger):
 
     def _search(self, term: Term, period: Period) -> Source | DeclinedError:
         sources, refusal = [], DeclinedError("item", "No filing has the row.")
+        item = None if term.printed else ITEMS[term.name]
+        homes = ["balance"] if item and item.statement == "balance" else [*TITLES]
         for ledger in (ledger for ledger in self._each if ledger.books[0].choices(term)):
             try:
                 sources.append(ledger.find(term, period))
@@ -59,12 +61,15 @@ class _LatestWins(Ledger):
                 refusal = declined
                 if declined.reason == "ambiguous":
                     break
-            if sources and sources[-1].fact.table.statement in TITLES:
+            if sources and sources[-1].fact.table.statement in homes:
                 break
         if not sources:
             return refusal
+        last = sources[-1]
         best = next((source for source in sources if source.fact.table.statement), sources[0])
-        return sources[-1] if sources[-1].value == best.value else best  # the one on a sheet
+        # The cash that opens a later cash flow may include restricted cash.
+        is_stray = last.fact.table.statement in homes and best.fact.table.statement in TITLES
+        return last if is_stray or last.value == best.value else best  # the one on a sheet
 
 
 class RatioSheet:

@@ -32,6 +32,7 @@ _USUAL_WIDTH, _LINE_POINTS, _MOST_LINES = 9, 15, 27
 _NOT_IN_A_TITLE = re.compile(r"[\\/?*\[\]:'\0-\x1f\ud800-\U0010ffff]")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads `_x0041_` as `A`
+_RESERVED_TITLE = "history"  # by Excel
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -157,10 +158,7 @@ class Spreadsheet:
 
     def _free_title(self, wanted: str) -> str:
         stem = " ".join(_NOT_IN_A_TITLE.sub(" ", wanted).split()) or "Sheet"
-        taken = {
-            "history",
-            *(sheet.title.lower() for sheet in self._sheets),
-        }  # Excel keeps the first
+        taken = {_RESERVED_TITLE, *(sheet.title.lower() for sheet in self._sheets)}
         title, count = stem[:MAX_TITLE_CHARACTERS].strip(), 1
         while title.lower() in taken:
             count += 1

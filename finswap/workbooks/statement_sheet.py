@@ -51,9 +51,8 @@ class StatementSheet:
         self._add_origins(sheet)
         for period, placed in merged.dropped:
             later = merged.columns[period].name
-            text = (
-                f"{_said(placed, period)}. {later} has no such row, and its column is used whole."
-            )
+            why = f"{later} has no such row, and its column is used whole."
+            text = f"{sheet.title}: {_said(placed, period)}. {why}"
             self._record.notes.append(Note("Row left out", text))
 
     def _foreign_currencies(self, sheet: Sheet) -> dict[Period, str]:

@@ -109,7 +109,7 @@ def test_a_row_that_was_folded_into_another_is_not_counted_twice(export):
     path = export(filing(2024, *rows), later)
     assert figures(path)[1:3] == [("Wages", 450, 610, 650), ("Rent", 50, None, None)]
     (note,) = [text for kind, *_, text in values(path, "Notes") if kind == "Row left out"]
-    assert note.startswith("“Rent” for FY2024 is $110 million in Tern2024.html")
+    assert note.startswith("Income statement: “Rent” for FY2024 is $110 million in Tern2024.html")
 
 
 def test_an_earlier_filing_that_agrees_adds_its_detail_under_its_heading(export):

@@ -70,3 +70,26 @@ def test_the_formulas_follow_an_edited_figure_and_never_show_an_error(computed):
     ratios = dict(by_period(computed[1], "Ratios"))
     assert (ratios["Gross margin"]["FY2025"], ratios["Gross margin"]["FY2024"]) == (0.7, "n/a")
     assert not [cells for cells in ratios.values() if "#" in str(cells)]
+
+
+def test_a_balance_comes_from_a_balance_sheet_before_a_later_cash_flow(tmp_path):
+    later = """
+        {company}
+        Consolidated balance sheets
+        (in millions of dollars)
+        | December 31, | <
+        | {0} | {1}
+        Cash and cash equivalents | 380 | 300
+        Other assets | 920 | 900
+        Total assets | 1,300 | 1,200
+        ---
+        Consolidated statements of cash flows
+        (in millions of dollars)
+        | Year ended December 31, | <
+        | {0} | {1}
+        Net cash provided by operating activities | 80 | 90
+        Cash and cash equivalents at beginning of year | 300 | 210
+        Cash and cash equivalents at end of year | 380 | 300
+    """
+    path = Statements([report(), report(year=2026, sketch=later)]).save(tmp_path / "out.xlsx")
+    assert dict(by_period(path, "Ratios"))["Cash ratio"]["FY2024"] == 200 / 160
