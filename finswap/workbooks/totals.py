@@ -25,6 +25,7 @@ _TOTAL = re.compile(  # the cash flow of a discontinued operation may be one row
 _RESULT = re.compile(
     r"(?i)\b(?:income|profit|loss|earnings|margin|result|ebit\w*|net|end of)\b|crease\)? in cash|^$"
 )
+_SECTION = re.compile(r"(?i)(?:(?:non-? ?)?current|fixed|long-term) (?:assets|liabilities)$")
 _ASSETS = re.compile(r"(?i)total assets\W*$")
 _CLAIMS = re.compile(
     r"""(?ix) total[ ]liabilities\b .* (?:equity|deficit|capital|investment|net[ ]assets)
@@ -65,9 +66,8 @@ def totals_of(printed: Printed) -> dict[Line, Total]:
             summed = {part for _, part in total.parts}
             open_lines[-MOST_PARTS:] = [o for o in open_lines[-MOST_PARTS:] if o not in summed]
         open_lines.append(line)
-        if _ASSETS.match(
-            line.label
-        ):  # or the last row of equity would pass for assets less the rest
+        # Or the last row of equity would pass for assets less the rest.
+        if _ASSETS.match(line.label):
             open_lines.clear()
     return totals
 
@@ -89,6 +89,8 @@ def sides_of(printed: Printed) -> tuple[Line, Line] | None:
 def _total(
     line: Line, open_lines: Sequence[Line], above: Sequence[Line], totals: dict[Line, Total]
 ) -> Total | None:
+    if _SECTION.match(line.label) and open_lines and open_lines[-1].values == line.values:
+        return Total([(1, open_lines[-1])], {})  # of a section with one row
     is_named = bool(_TOTAL.match(line.label))
     is_result = is_named or bool(_RESULT.search(line.label))
     candidates = likely_parts(line, open_lines, may_subtract=is_result)

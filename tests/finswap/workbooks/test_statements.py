@@ -155,6 +155,24 @@ def test_a_row_that_only_sounds_like_a_total_raises_no_flag(export, after, rows)
     )
 
 
+def test_a_section_of_one_row_is_not_counted_twice(export):
+    sketch = """
+        Statement of financial position (in thousands of euros)
+        | 31.12.2024 | 31.12.2023
+        Total assets | 950 | 870
+        Total equity | 450 | 380
+        Borrowings | 350 | 360
+        Non-current liabilities | 350 | 360
+        Trade payables | 150 | 130
+        Current liabilities | 150 | 130
+        Total liabilities | 500 | 490
+        Total equity and liabilities | 950 | 870
+    """
+    assert flagged(export(sketched(sketch))) == []
+    wrong = sketch.replace("payables | 150", "payables | 170").replace("ies | 150", "ies | 170")
+    assert flagged(export(sketched(wrong))) == [("Total liabilities", "FY2024")]
+
+
 def test_a_label_or_a_name_that_looks_like_a_formula_stays_text(export):
     sketch = ANNUAL.replace("Warranty costs", "=1+1").replace("of products", 'of products "]+A1')
     document = read_document(
