@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
+from engine.core.errors import RequestError
 from finswap.cli.arguments import CatalogOption, print_notices
 from finswap.cli.exports import DocumentsArgument, check_new_workbook
 from finswap.pacing import snapshots
@@ -50,13 +51,20 @@ def grid(
         print_notices([f"{run.progress} were finished before."])
     steps = _shown(run, open_service(offered), model)
     try:
-        with closing(snapshots(steps, lambda: run.cells and workbook.save())) as saves:
+        with closing(snapshots(steps, lambda: _has_work(run) and workbook.save())) as saves:
             for _ in saves:
                 pass
     finally:
         print_notices(run.notices)
-        if run.cells:
+        if _has_work(run):
             print(f"{run.progress} are in {workbook.save()}")
+    if not _has_work(run):
+        raise RequestError(f"No cell could be filled, so '{output}' was not written.")
+
+
+def _has_work(run: "GridRun") -> bool:
+    """A mistyped file name must not replace an earlier grid with a sheet of errors."""
+    return not all(cell.is_failure for cell in run.cells.values())
 
 
 def _shown(run: "GridRun", service: "Service", model: str | None) -> Generator[None]:

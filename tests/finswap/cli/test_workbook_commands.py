@@ -58,3 +58,11 @@ def test_ctrl_c_keeps_the_finished_cells_and_the_same_command_does_the_rest(
     assert "2 of 4 cells were finished before" in ran.stderr
     assert "finswap: 3 of 4 cells\n" in ran.stderr
     assert "thanks the staff" in values("out.xlsx", "Answers")[2][2]
+
+
+def test_a_grid_that_fills_no_cell_fails_and_replaces_nothing(finswap, filings, tmp_path):
+    (tmp_path / "q.txt").write_text("What was revenue?")
+    finswap("grid", "q.txt", filings[0], "--output", "out.xlsx")
+    ran = finswap("grid", "q.txt", "mistyped.pdf", "--output", "out.xlsx")
+    assert (ran.exit_code, "'mistyped.pdf' is missing" in ran.stderr) == (1, True)
+    assert values("out.xlsx", "Answers")[1][1] == 500_000_000
