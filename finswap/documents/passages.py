@@ -14,7 +14,14 @@ from engine.service import Service
 from engine.service.exchange import Step, render
 from finswap.documents.document import Passage, by_document
 from finswap.documents.formulas.desk import Turn
-from finswap.documents.prompt import QUOTE_FIRST, SUMMARY_SYSTEM, SYSTEM, under_name, user_turn
+from finswap.documents.prompt import (
+    QUOTE_FIRST,
+    SUMMARY_SYSTEM,
+    SYSTEM,
+    summary_turn,
+    under_name,
+    user_turn,
+)
 from finswap.documents.prose.ranking import PASSAGES, WHOLE_CHARACTERS
 from finswap.documents.prose.reranker import Reranker
 from finswap.documents.prose.summary import PART_CHARACTERS, PARTS, Part, in_parts
@@ -75,7 +82,7 @@ class Reading:
         named = [
             under_name(d.name, text) if len(documents) > 1 else text for d, text in texts.items()
         ]
-        return "\n\n".join(named) if self.summary_of else user_turn(named, self.question)
+        return summary_turn(named) if self.summary_of else user_turn(named, self.question)
 
 
 @dataclass(frozen=True)

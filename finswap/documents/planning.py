@@ -114,6 +114,8 @@ def _reading(
     reading = Reading(asked.index, asked.searched, (), turn, tuple(notices), may_decline=not named)
     rows = [] if stating else [*filter(asked.scope.holds, _rows(asked, outcome))]
     step = _searched(service, asked, reading, outcome.documents, stating, rows)
+    if isinstance(step, Reading) and outcome.question.seeks_figure:
+        return replace(step, is_sure=False)  # a forced figure is too often wrong
     if isinstance(step, Answer) and outcome.receipt:
         receipt = replace(
             outcome.receipt, text=step.reply.text, finish_reason="stop", activity=None

@@ -20,6 +20,11 @@ def under_name(file: str, text: str) -> str:
     return f"File: {' '.join(file.split())}\n{text}"
 
 
+def summary_turn(passages: Iterable[str]) -> str:
+    """Without the order at its end, the analyst only quotes."""
+    return "\n\n".join([*passages, "Summarize the text above in two or three sentences."])
+
+
 def user_turn(passages: Iterable[str], question: str) -> str:
     context = "\n\n".join(passages)
     return f"Context:\n{context}\n\nQuestion: {question}"

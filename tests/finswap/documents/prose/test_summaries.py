@@ -65,6 +65,7 @@ def test_too_much_is_sampled_from_end_to_end_and_the_share_is_true(rig, index_of
     answer = answered(sent, [Reply(text="Calm.", finish_reason="stop")] * PARTS)
     pages = [passage.page for passage in answer.passages]
     share = sum(len(reading.message(part)) for part in sent.parts) / len(text)
+    assert answer.to_dict()["figures"] == []
     assert (min(pages), max(pages) > 290) == (1, True)
     assert answer.coverage.share == pytest.approx(share, abs=0.005)
     assert answer.coverage.text.startswith(f"Read {int(100 * answer.coverage.share)}% of log.txt")
