@@ -20,6 +20,7 @@ _TIME_UNIT = (
 )
 LONGEST_SINGULAR = 84  # "an 84 month loan" is a term, and "500 month" an amount
 _TIMES = re.compile(r"(?<=[\d%]) ?[x×] ?(?=[$€£]?\d)")
+_TIGHT_LIST = re.compile(r"[\d.]+(?:,[-$€£]*[\d.]+){2,}")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def sketch_of(message: str) -> Sketch | None:
     """None if it has no number, is too long, or has too many numbers to name."""
     if len(message) > MAX_CHARACTERS:
         return None
-    text = _TIMES.sub(" x ", in_digits(" ".join(message.lower().split())))
+    text = _TIGHT_LIST.sub(_spaced_out, " ".join(message.lower().split()))
+    text = _TIMES.sub(" x ", in_digits(text))
     text = _CODE.sub(lambda code: "Rs" if code[0] == "rs" else code[0].upper(), text)
     text = re.sub(r"\bfy(?=\d{4})", "fy ", text)
     found = list(_numbers(text))
@@ -62,6 +64,13 @@ def sketch_of(message: str) -> Sketch | None:
         sketch += text[at:start].lower() + _stand_in(letter, given, text[start:end])
         numbers[letter], at = given, end
     return Sketch(sketch + text[at:].lower(), numbers)
+
+
+def _spaced_out(listed: re.Match[str]) -> str:
+    """`5000,1500,2000` is a list, as is `90,40,60`. But `100,200,300` may be one number."""
+    sizes = [len(digits) for digits in re.findall(r"(?<![.\d])\d+", listed[0])]
+    is_list = any(size > 3 for size in sizes) or 3 not in sizes[1:]
+    return listed[0].replace(",", ", ") if is_list else listed[0]
 
 
 def _numbers(text: str) -> Iterator[Number]:

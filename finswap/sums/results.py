@@ -40,7 +40,7 @@ def _sum(syntax: ast.expr, sketch: Sketch) -> Sum:
     value = value_of(written_out) * (100 if function.is_percent else 1)
     text = figure_of(value, "" if function.is_percent else currency_of(written_out))
     working = working_of(written_out)
-    if working.startswith("(the rate") and working.endswith(" is 0)"):
+    if working.startswith("(the rate") and working.endswith(" to zero)"):
         working = working[1:-1]
     title = function.title.format(period=period)
     if unit := _short_periods(syntax, sketch):

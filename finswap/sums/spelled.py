@@ -15,16 +15,18 @@ _SCALE = rf"(?:{'|'.join(_SCALES)})\b"
 _SPELLED = re.compile(
     rf"""\b(?: (?:a|{_TO_999}) [ ] {_SCALE}          # two million
                (?: [ ]{_TO_999}[ ]thousand\b )?      # five hundred thousand
-               (?: [ ](?=\w+[ ]hundred){_TO_999} )?
+               (?: [ ](?=\w+[ ]hundred){_TO_999}     # two hundred and ten
+                 | [ ]and[ ](?>{_TO_99})(?![ -]?(?:{_SCALE}|hundred|year|month|per|%)) )?
              | {_TO_999} )""",
     re.VERBOSE,
 )
+_DECIMALS = re.compile(rf"(?<= point )(?:zero|{_DIGIT})(?: (?:zero|{_DIGIT}))*\b")
 # "Which one" and "zero coupon" count nothing.
 _COUNTED = re.compile(r"[ -](?:year|month|week|day|per ?cent|dollar|euro|pound|point|and a|to )|%")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\b(\d+) point (\d) ?(\d?)\b", r"\1.\2\3"),
+        (r"\b(\d+) point (\d+)\b", r"\1.\2"),
         (r"\b(\d+)(?: and a half\b| ?½| 1/2\b)", r"\1.5"),
         (r"\b(\d+)(?: and a quarter\b| ?¼| 1/4\b)", r"\1.25"),
         (r"(?<=\d) ?grand\b", " thousand"),
@@ -39,6 +41,7 @@ def in_digits(text: str) -> str:
     text = re.sub(r"\bhalf a (?=million|billion|per ?cent)", "0.5 ", text)
     text = re.sub(r"\b(?:a )?quarter (?:of a )?(?=million|billion)", "0.25 ", text)
     text = re.sub(rf"\b(?:a|one) ({_SCALE}) and a half\b", r"1.5 \1", text)
+    text = _DECIMALS.sub(lambda said: "".join(str(_COUNTS[w]) for w in said[0].split()), text)
     text = _SPELLED.sub(_digits, text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)

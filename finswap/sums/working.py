@@ -22,7 +22,7 @@ def working_of(value: Value) -> str:
         case Applied("-", operand):
             return f"-{_within(operand, WHOLE)}"
         case Applied("root", operand):
-            return f"(the rate r at which {working_of(operand)} is 0)"
+            return f"(the rate r that brings {working_of(operand)} to zero)"
         case Applied(function, operand):
             return f"{function}({working_of(operand)})"
         case Operation("^", left, right):

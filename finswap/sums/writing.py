@@ -16,7 +16,7 @@ PREFIX = "Sum: "  # the same adapter writes formulas for filings
 MAX_TOKENS = 96
 SURE = 0.6  # the confidence that a writer needs
 _HALF_READ = re.compile(  # what a sketch keeps of a number for which a letter has only a part
-    r"""(?x) \d,\d                                  # 1000,300,400
+    r"""(?x) \d,\d                                  # 10,500,3,200
     | [A-Z] (?: e[-+]?[\dA-Z] | t\b | [ ]k\b        # 1e6, $2T, fifty k
               | [ ]?[²³¾⅓⅔⅛⅜⅝⅞‰] | [ ][A-Z]/[A-Z]%  # 6¾, 6 1/8%
               | [ ]point[ ](?:zero|oh|one|[A-Z]) )"""

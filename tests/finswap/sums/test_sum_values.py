@@ -42,6 +42,14 @@ def values(sketch):
         ("2000 at 25bps", "A at B%", [2000, 0.0025]),
         ("Which one for my 401(k): $401k?", "which one for my 401(k): $A?", [401_000]),
         ("flows -1000, ($500), +300", "flows -A, ($B), +C", [1000, 500, 300]),
+        ("irr -5000,1500,300.25", "irr -A, B, C", [5000, 1500, 300.25]),
+        ("-100,40,70 or 1,200,300", "-A, B, C or D", [100, 40, 70, 1_200_300]),
+        ("one point five million at three point one two five%", "A at B%", [1.5e6, 0.03125]),
+        (
+            "one thousand and fifty-five, two thousand and six years",
+            "A, B and C years",
+            [1055, 2000, 6],
+        ),
         ("12x5 + 3", "A x B + C", [12, 5, 3]),
     ],
 )
@@ -235,9 +243,9 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
         ("$900 at 6% for 60 months", {"text": "fv(A, B / 12, C * 12)"}, "months and years"),
         *(
             (f"5% of {number}", {"text": "B * A"}, "could not be read")
-            for number in ("1e6", "$2T", "fifty k", "6¾", "6 1/8%", "three point one two five")
+            for number in ("1e6", "$2T", "fifty k", "6¾", "6 1/8%", "three point oh five")
         ),
-        ("npv of -1000,300,400 at 9% over 2 years", {"text": "A * B"}, "could not be read"),
+        ("npv of -10,500,3,200 at 9% over 2 years", {"text": "A * B"}, "could not be read"),
         ("Pay $5, get $9 after 4 years. IRR?", {"text": "irr(-A, B)"}, "leaves out"),
     ],
 )
