@@ -8,13 +8,14 @@ from unittest.mock import patch
 import pytest
 import torch
 import yaml
+from huggingface_hub import snapshot_download
 from hypothesis import HealthCheck, settings
 
 from engine.worker.models.sequence import TokenSequence
 from tests import accounts, papers, tiny
-from tests.apps import App
+from tests.apps import ROOT, App
 from tests.browser import CHROMIUM, chromium
-from tests.conftest import HUB
+from tests.conftest import COMMITS, HUB, REAL_HUB
 from tests.released import PROGRAMS
 from tests.rig import Rig
 from tests.standin import Policy
@@ -48,6 +49,19 @@ def cache(tmp_path_factory):
 @pytest.fixture
 def rig(zoo, cache):
     return Rig(zoo.catalog, cache)
+
+
+@pytest.fixture
+def bundled(cache, tmp_path):
+    """A rig around the project's own catalog. It downloads SmolLM2-360M."""
+    base, files = "HuggingFaceTB/SmolLM2-360M-Instruct", ["*.json", "model.safetensors"]
+    folder = snapshot_download(
+        base, revision=COMMITS[base], allow_patterns=files, endpoint=REAL_HUB
+    )
+    text = (ROOT / "catalog.yaml").read_text().replace(base, folder)
+    (catalog := tmp_path / "catalog.yaml").write_text(text)
+    (tmp_path / "adapters").symlink_to(ROOT / "adapters")
+    return Rig(catalog, cache, memory_bytes=4 * 10**9)
 
 
 @pytest.fixture

@@ -2,30 +2,16 @@ from collections import deque
 from itertools import islice
 
 import pytest
-from huggingface_hub import snapshot_download
 
 from adapters.sum_rows import FOLDER, Rows
 from benchmarks.sums.__main__ import wordings
 from finswap.sums.chat import stream
 from finswap.sums.message import sketch_of
-from tests.apps import ROOT
-from tests.conftest import COMMITS, REAL_HUB
-from tests.rig import Rig
-
-BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 @pytest.mark.hub
 @pytest.mark.slow
-def test_the_bundled_writer_computes_sums_and_leaves_other_messages_alone(cache, tmp_path):
-    files = ["*.json", "model.safetensors"]
-    folder = snapshot_download(
-        BASE, revision=COMMITS[BASE], allow_patterns=files, endpoint=REAL_HUB
-    )
-    text = (ROOT / "catalog.yaml").read_text().replace(BASE, folder)
-    (catalog := tmp_path / "catalog.yaml").write_text(text)
-    (tmp_path / "adapters").symlink_to(ROOT / "adapters")
-    rig = Rig(catalog, cache, memory_bytes=4 * 10**9)
+def test_the_bundled_writer_computes_sums_and_leaves_other_messages_alone(bundled):
     answers = {
         "What is the payment on $300,000 at 6% over 30 years?": [1798.65],
         "What's the IRR of -1000, 600, 600?": [13.07],
@@ -33,7 +19,7 @@ def test_the_bundled_writer_computes_sums_and_leaves_other_messages_alone(cache,
     }
     for message, values in answers.items():
         options = {"calculate": True, "max_new_tokens": 1}
-        reply = deque(stream(rig.service, message, "smol-360m/analyst", options), maxlen=1)[0]
+        reply = deque(stream(bundled.service, message, "smol-360m/analyst", options), maxlen=1)[0]
         assert [round(one.value, 2) for one in reply.calculations] == values, message
 
 

@@ -2,32 +2,19 @@ from collections import deque
 from itertools import islice
 
 import pytest
-from huggingface_hub import snapshot_download
 
 from adapters.formula_rows import FOLDER, Rows
 from benchmarks.figures.questions import wordings
 from finswap.documents.answer import ask
 from finswap.documents.formulas.words import words_of
 from finswap.documents.search import Index
-from tests.apps import ROOT
-from tests.conftest import COMMITS, REAL_HUB
 from tests.reports import report
-from tests.rig import Rig
-
-BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 @pytest.mark.hub
 @pytest.mark.slow
-def test_it_writes_formulas_and_takes_its_ways_out(cache, tmp_path):
-    files = ["*.json", "model.safetensors"]
-    folder = snapshot_download(
-        BASE, revision=COMMITS[BASE], allow_patterns=files, endpoint=REAL_HUB
-    )
-    text = (ROOT / "catalog.yaml").read_text().replace(BASE, folder)
-    (catalog := tmp_path / "catalog.yaml").write_text(text)
-    (tmp_path / "adapters").symlink_to(ROOT / "adapters")
-    rig, index = Rig(catalog, cache, memory_bytes=4 * 10**9), Index([report()])
+def test_it_writes_formulas_and_takes_its_ways_out(bundled):
+    index = Index([report()])
     answers = {
         "By what percent did R&D grow from 2024 to 2025?": "25.0%",
         "In percentage terms, how did the bottom line move between 2024 and 2025?": "25.0%",
@@ -37,7 +24,7 @@ def test_it_writes_formulas_and_takes_its_ways_out(cache, tmp_path):
         "What was revenue per store?": None,
     }
     for question, text in answers.items():
-        answer = deque(ask(rig.service, index, question), maxlen=1)[0]
+        answer = deque(ask(bundled.service, index, question), maxlen=1)[0]
         assert answer.reply.model == "smol-360m/formula"
         assert (answer.results[0].text if answer.results else None) == text, question
 
