@@ -32,6 +32,13 @@ class Answer:
     coverage: Coverage | None = None  # how much a summary read
 
     @property
+    def result(self) -> Result | None:
+        """The first; but the latest of a trend or a comparison, which starts with the earliest."""
+        if self.finding and self.finding.kind != "ranking":
+            return max(self.results, key=lambda result: result.periods[-1][:2], default=None)
+        return self.results[0] if self.results else None
+
+    @property
     def is_generated(self) -> bool:
         """Whether a model wrote the text, which then needs checking."""
         return not (self.results or self.declined)
@@ -64,7 +71,7 @@ class Answer:
         used = [{"file": p.document.name, "page": p.page, "text": p.text} for p in self.passages]
         sentence = self.sentence and self.sentence.to_dict()
         return self.reply.to_dict() | {
-            "result": self.results[0].to_dict() if self.results else None,
+            "result": self.result.to_dict() if self.result else None,
             "results": [result.to_dict() for result in self.results],
             "finding": asdict(self.finding) if self.finding else None,
             "declined": self.declined,

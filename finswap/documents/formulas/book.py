@@ -119,7 +119,8 @@ class Book:
             if fact.table.statement in ("equity", "cash_flow") and not fact.period.months:
                 is_dated = any(map(str.isdigit, fact.label))  # "Balance at 31 March 2024"
                 name = fact.column if fact.column or is_dated else fact.label
-                series[fact.table.number, name].append(fact)
+                if "restricted" not in name.lower():  # it equals cash only while there is none
+                    series[fact.table.number, name].append(fact)
         known = {fact.period[:2]: fact.value for fact in reversed(stated)}
 
         def agrees(facts: list[Fact]) -> bool:
@@ -133,14 +134,14 @@ class Book:
         for row in self.rows:
             if essence(spellings(row[0].label)[0]) == label:
                 for fact in row:
-                    if wanted <= _context(fact) and _names(fact.column) <= wanted:
+                    if wanted <= self._context(fact) and _names(fact.column) <= wanted:
                         yield from [fact] if wanted or not fact.column else []
 
     def _part(self, item: Item, wanted: set[str]) -> Iterator[Fact]:
         """Such as "Net sales" under "Europe", or "Europe" among the rows of net sales."""
         for row, total in zip(self.rows, self._totals, strict=True):
             for fact in row:
-                if not (wanted <= _context(fact) and has_unit(item, fact)):
+                if not (wanted <= self._context(fact) and has_unit(item, fact)):
                     continue
                 rest = " ".join(word for word in spellings(fact.label)[0] if word not in wanted)
                 other_names = [fact.column, *fact.headings[-1:], total]
@@ -153,6 +154,24 @@ class Book:
                 is_own_column = not fact.column or wanted & _names(fact.column)
                 if is_item and (is_own_column or rank(item, fact.column) is not None):
                     yield fact
+
+    def _context(self, fact: Fact) -> set[str]:
+        headings = () if (fact.table.number, fact.row) in self._consolidated else fact.headings
+        titles = words_of(fact.table.title), *(spellings(heading)[-1] for heading in headings)
+        short = (words for words in titles if len(words) <= SHORT_TITLE_WORDS)
+        return set().union(spellings(fact.label)[-1], spellings(fact.column)[-1], *short)
+
+    @cached_property
+    def _consolidated(self) -> set[tuple[int, int]]:
+        """The rows from such a heading on, which are no part of the segment printed before it."""
+        rows, ended = set(), set()
+        for first, *_ in self.rows:
+            table, names = first.table.number, [spellings(one)[-1] for one in first.headings]
+            if is_under := ("consolidated",) in names:
+                ended.add((table, first.headings[: names.index(("consolidated",))]))
+            if is_under or (table, first.headings) in ended:
+                rows.add((table, first.row))
+        return rows
 
     @cached_property
     def _totals(self) -> list[str]:
@@ -175,18 +194,6 @@ def _wanted(term: Term) -> set[str]:
 
 def _names(text: str) -> set[str]:
     return set(name_in(words_of(text)))
-
-
-def _context(fact: Fact) -> set[str]:
-    headings = [spellings(heading)[-1] for heading in fact.headings]
-    if ("consolidated",) in headings:  # it is no part of the segment that was printed before it
-        headings = []
-    titles = [
-        words
-        for words in (words_of(fact.table.title), *headings)
-        if len(words) <= SHORT_TITLE_WORDS
-    ]
-    return set().union(spellings(fact.label)[-1], spellings(fact.column)[-1], *titles)
 
 
 def _by_standing(facts: Iterable[Fact]) -> Choices:

@@ -94,6 +94,8 @@ class Desk:
         outcome = self._read(text, ())
         inquiry = outcome.turn.inquiry
         is_leaning = not inquiry.measures if inquiry else leans(outcome.question)
+        if inquiry and inquiry.ranks_periods and inquiry.assumes_revenue:  # "Which year was best?"
+            is_leaning = bool(previous and (previous.query or previous.is_unread))
         if previous and not is_leaning and leans(outcome.question):  # "And did debt rise?"
             outcome = self._read(text, previous.files)
         if not (previous and is_leaning):

@@ -208,6 +208,7 @@ def read_times(text: str) -> tuple[Times, str]:
     is_only_earlier = len(whens) == 1 and re.search(
         r"(?i)\b(?:since|than|vs|versus|from) (?:in |the )?$", text[: found[0][1]]
     )
+    is_sequential = _QUARTER_OVER_QUARTER.search(text)  # before its "quarter" is taken out
     for (_, start, end), when in reversed(list(zip(found, named, strict=True))):
         is_latest = when == whens[-1] and not (is_only_earlier and when.back_months)
         text = text[:start] + (LATEST if is_latest else EARLIER) + text[end:]
@@ -215,7 +216,7 @@ def read_times(text: str) -> tuple[Times, str]:
         latest = whens[0] if whens else When()
         if EARLIER in text:
             whens.append(When())
-        elif _QUARTER_OVER_QUARTER.search(text):
+        elif is_sequential:
             whens = [replace(latest, months=3, back_months=3), replace(latest, months=3)]
         elif _YEAR_OVER_YEAR.search(text):
             whens = [replace(latest, back_months=latest.back_months + 12), latest]

@@ -147,7 +147,8 @@ def _from_the_first(measure: Measure, periods: list[Period], latest: Result) -> 
 def _told(inquiry: Inquiry, course: Course, has_owners: bool) -> str:
     measure, run, _ = course
     owner = measure.ledger.company if has_owners else ""
-    if inquiry.cues & {"stable", "volatile"} and len(run) > 2:
+    is_of_each = inquiry.cues & {"always", "ever"} and is_of_level(inquiry)
+    if (is_of_each or inquiry.cues & {"stable", "volatile"}) and len(run) > 2:
         low, high = (choose(run, key=lambda result: result.value) for choose in (min, max))
         span = f"{telling.label_of(run[0])} to {telling.label_of(run[-1])}"
         return f"{telling.name_of(low, owner)} ranged from {low.text} to {high.text} over {span}."

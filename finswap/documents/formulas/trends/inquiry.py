@@ -23,6 +23,11 @@ class Inquiry:
     is_yes_or_no: bool = False
     wants_size: bool = False  # "and by how much?"
     names_deficit: bool = False  # "the net loss", which grows as net income falls
+    assumes_revenue: bool = False  # it names no figure
+
+    @property
+    def ranks_periods(self) -> bool:
+        return self.among in ("year", "quarter")
 
     @property
     def may_be_of_companies(self) -> bool:

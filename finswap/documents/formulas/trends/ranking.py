@@ -34,7 +34,7 @@ _LOW = {"least", "less", "slowest", "slower", "below"}
 def ranked(inquiry: Inquiry, measures: Sequence[Measure]) -> Found:
     """Of periods or parts there is one measure, and otherwise one for each that competes."""
     notes: list[str] = []
-    if inquiry.among in ("year", "quarter"):
+    if inquiry.ranks_periods:
         rivals, notes = _periods(inquiry, measures[0])
     elif inquiry.among in ("company", "measure"):
         rivals = _each(inquiry, measures)
@@ -49,6 +49,8 @@ def ranked(inquiry: Inquiry, measures: Sequence[Measure]) -> Found:
         losses = {name: result for name, result in rivals.items() if result.value < 0}
         notes += [] if losses else ["None was negative."]
         rivals = losses if losses and way > 0 else rivals
+    elif "down" in inquiry.cues and way > 0 and not inquiry.is_yes_or_no:  # nor a rise a fall
+        rivals = {name: result for name, result in rivals.items() if result.value < 0} or rivals
     order = sorted(rivals, key=lambda name: -way * rivals[name].value)
     text = _movers(inquiry, rivals) + _told(inquiry, {name: rivals[name] for name in order}, way)
     if inquiry.claimed:
@@ -157,7 +159,7 @@ def _told(inquiry: Inquiry, rivals: Rivals, way: int) -> str:
         return f"The files give only one such figure. {telling.standing(best)}"
     whens = {telling.when(result) for result in rivals.values()}
     shared = f" {telling.when(best)}" if len(whens) == 1 else ""
-    is_dated = shared or inquiry.among in ("year", "quarter")
+    is_dated = shared or inquiry.ranks_periods
     figures = [r.text if is_dated else f"{r.text} {telling.when(r)}" for r in rivals.values()]
     tied = [other for other, result in rivals.items() if result.value == best.value]
     if len(tied) > 1:
@@ -168,7 +170,7 @@ def _told(inquiry: Inquiry, rivals: Rivals, way: int) -> str:
         claim = f"The {place}{shared} was {name}"
     elif subject.endswith(f" in {name}"):
         claim = f"The {place} {subject.removesuffix(f' in {name}')}{shared} was in {name}"
-    elif inquiry.among in ("year", "quarter"):
+    elif inquiry.ranks_periods:
         claim = f"Of the {len(rivals)} periods given, {name} had the {place} {subject}"
     else:
         claim = f"{name} had the {place} {subject}{shared}"

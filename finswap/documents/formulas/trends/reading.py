@@ -14,6 +14,7 @@ from finswap.documents.formulas.trends.cues import (
     DATA,
     LEVELS,
     MARK,
+    MOVES,
     SUPERLATIVES,
     take,
     take_limit,
@@ -53,6 +54,12 @@ _OUTFLOW = re.compile(r"(?i)\b(?:use[ds]?|spen[dt]|consum\w+|outflows?|burn\w*|l
 _DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|used|outflows?|burn\w*)\b")
 _SHARE_OF = re.compile(rf"(?i){MARK} (?:share|portion|proportion|slice|part|percentage) of\b")
 _HOW_MANY = re.compile(r"(?i)\b(any|all)\b")  # "Did any segment shrink?"
+_HOW_OFTEN = re.compile(  # "in any year", "in each of the last three years"
+    r"""\b(?:(?P<any>any)|each|every|all)[ ](?:one[ ]|single[ ])?(?:of[ ])?(?:the[ ]|th[eo]se[ ])?
+    (?:(?:last|past)[ ])?(?:\w+[ ]){0,2}?(?:years?|periods?|(?P<quarters>quarters?))\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BY_AMOUNT = re.compile(r"(?i)\b(?:add(?:ed|s)?|contribut\w+)\b")  # and not by its rate of growth
 _BY_PART = re.compile(r"(?i)\b(?:by|per|each|across) (?:\w+ )?(?:segm|reg|geog|prod|countr|divis)")
 _OF_TIME = re.compile(r"(?i)\b(?:when|years|\w+st year|peak year)\b|\d{4},? or (?:FY ?)?\d{4}")
 
@@ -66,6 +73,9 @@ def read_inquiry(text: str, names: Names) -> Inquiry | None:
     inquiry = _read(" ".join(sentences), names) if len(naming) < 2 else None
     inquiry = inquiry or _read_one_of(sentences, names)
     orders = read_orders(take_limit(text)[1])[0]  # a limit's "%" or "million" is no order
+    is_of_parts = inquiry and inquiry.among in KINDS_OF_PART and inquiry.cues & MOVES
+    if is_of_parts and _BY_AMOUNT.search(text):
+        orders = replace(orders, form=orders.form or "amount")
     return inquiry and replace(inquiry, orders=orders)
 
 
@@ -95,6 +105,8 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
     cues, among = set(said), _among(said, sentence, is_yes_or_no)
     if among and is_yes_or_no and not cues & SUPERLATIVES:
         cues |= {word.lower() for word in _HOW_MANY.findall(sentence)}
+    if is_yes_or_no and not among and (often := _HOW_OFTEN.search(sentence)):
+        cues |= {"ever" if often["any"] else "always", "quarters" if often["quarters"] else "run"}
     if among == "activity" and _OUTFLOW.search(text):
         cues, text = cues | {"outflow"}, _OUTFLOW.sub("", text)
     among, subject = _subject(text, names, cues, among)
@@ -115,6 +127,7 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
         is_yes_or_no=is_yes_or_no,
         wants_size=bool(sizes),
         names_deficit=bool(_DEFICIT.search(text)),
+        assumes_revenue=subject.measures == (Term("revenue"),) and not subject.question.terms,
     )
     inquiry = _as_meant(inquiry, subject.question.outline)
     return inquiry if has_a_known_form(inquiry, sentence, subject.question.outline) else None

@@ -27,6 +27,8 @@ _SOURCE = re.compile(  # "based on 2022", "the figures from 2022"
     r"\b(?:based|going|relying) on|\b(?:data|figures|numbers|report|filing|statements?) from"
 )
 _OVER_THE_LAST = re.compile(r"(?i)\b(?:over|in|during) the (?:last|past) (?:year|quarter)\b")
+_EACH_OF = re.compile(r"(?i)\b(?:each|any|every|all) (?:one )?of\b")
+_STEPS = {"up", "down", "better", "worse"}
 _RANGE = re.compile(r"X ?(?:to|through|until|-|–) ?Y|between X and Y|\bsince\b")
 
 
@@ -55,6 +57,8 @@ def read_span(text: str, question: Question, cues: set[str]) -> Span:
     if counted:
         number = counted[1].lower()
         count = int(number) if number.isdigit() else _NUMBERS.index(number) + 2
+        if cues & _STEPS and _EACH_OF.search(text):  # the first one's move needs the one before
+            count += 1
     by_quarter = bool(cues & {"quarters", "quarter"} or (counted and counted[2][0] in "qQ"))
     by_quarter = by_quarter or ("run" in cues and "quarterly" in text.lower())
     outline = _SOURCE.sub("in", outline)

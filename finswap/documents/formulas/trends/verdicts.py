@@ -17,7 +17,7 @@ from finswap.documents.formulas.trends.inquiry import Inquiry
 # A figure is stable while its range is within the first, and is not once it passes the second.
 STABLE_POINTS, STABLE_SHARE = (2, 4), (Fraction(1, 10), Fraction(1, 4))
 _RISES = {"up", "more", "exceeds", "faster", "growth"}
-_BY_PERCENT = {"growth", "up", "down", "always", "run"}
+_BY_PERCENT = {"growth", "up", "down", "always", "ever", "run"}
 _FALLS = {"down", "less", "below", "slower"}
 
 
@@ -28,6 +28,8 @@ def verdict(inquiry: Inquiry, measure: Measure, run: Sequence[Result]) -> bool |
     if is_of_level(inquiry):
         return _every(inquiry, [_level(inquiry, result) for result in run])
     if len(run) < 2 or cues >= {"stable", "volatile"}:
+        return None
+    if "ever" in cues and cues & {"stable", "volatile", "flat"}:
         return None
     if cues & {"stable", "volatile"}:
         return _is_stable(run, inquiry.limit) if "stable" in cues else _is_volatile(run)
@@ -41,6 +43,8 @@ def verdict(inquiry: Inquiry, measure: Measure, run: Sequence[Result]) -> bool |
         return None
     if "always" in cues:
         return all(move.way == way for move in moves)
+    if "ever" in cues:
+        return any(move.way == way for move in moves)
     if inquiry.span.is_last_year:
         return agreed([move.way == way for move in moves])
     whole = Move(run[0], run[-1]).way == way
@@ -65,6 +69,8 @@ def is_of_level(inquiry: Inquiry) -> bool:
 
 
 def _every(inquiry: Inquiry, verdicts: Sequence[bool | None]) -> bool | None:
+    if "ever" in inquiry.cues and True in verdicts:
+        return True
     return False if "always" in inquiry.cues and False in verdicts else agreed(verdicts)
 
 

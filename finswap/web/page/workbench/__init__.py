@@ -2,4 +2,6 @@
 
 The browser holds the tab's state: a secret that names the visitor, the list of files, and the
 thread. It sends what each request needs, and `record.py` and `files.py` validate all of that.
+
+May import what `page` may.
 """

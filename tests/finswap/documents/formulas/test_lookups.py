@@ -235,6 +235,13 @@ def test_net_income_is_before_preferred_dividends():
     assert texts("What was net income?", of=[report(sketch=sketch)]) == ["$150 million"]
 
 
+def test_restricted_cash_is_not_taken_for_an_earlier_cash_balance():
+    financing = "Net cash used in financing activities | (60) | (30) | 0"
+    closing = "Cash, cash equivalents and restricted cash at end of year | 300 | 200 | 130"
+    files = [report(sketch=ANNUAL.replace(financing, f"{financing}\n    {closing}"))]
+    assert texts("What was cash and cash equivalents in 2023?", of=files) == ["period"]
+
+
 def test_an_earlier_cash_balance_comes_from_the_cash_flow_statement():
     financing = "Net cash used in financing activities | (60) | (30) | 0"
     closing = "Cash and cash equivalents at end of year | 300 | 200 | 100"

@@ -71,6 +71,33 @@ def test_the_winner_comes_first(question, first):
     assert order(question)[0] == first
 
 
+def test_what_a_part_added_is_an_amount():
+    assert order("Which region added the most revenue?")[0] == "North America"  # not the fastest
+
+
+def test_a_ranking_of_years_follows_on_from_the_last_measure():
+    assert order("Gross margin over the last five years", "Which year was worst?")[0] == "2022"
+    assert order("Which year had the fastest revenue growth?", "And the slowest?")[0] == "2023"
+
+
+def test_rows_under_consolidated_are_no_part_of_the_segment_before_them():
+    table = """
+    | Year ended December 31, | <
+    | {0} | {1}
+    Books | |
+      Net sales | $ 600 | $ 500
+      Operating income | 100 | 120
+    Films | |
+      Net sales | $ 400 | $ 300
+      Operating income | 150 | 80
+      Consolidated | |
+        Net sales | $ 1,000 | $ 800
+      Operating income | 250 | 200
+"""
+    files = with_note("Segment information", table)
+    assert texts("What was Films operating income?", of=files) == ["$150 million"]
+
+
 def test_a_ranking_holds_each_figure_with_its_fact():
     (outcome,) = outcomes("Which region fell most?", of=[example()])
     assert outcome.finding.text == (

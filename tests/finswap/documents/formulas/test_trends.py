@@ -2,6 +2,8 @@
 
 import pytest
 
+from engine.core.request import Reply
+from finswap.documents.answer import Answer
 from tests.reports import ANNUAL, QUARTERLY, example, outcomes, report, texts
 
 
@@ -58,6 +60,12 @@ def test_a_trend_says_which_years_the_files_lack_and_then_gives_no_yes():
         ("Does 2024 revenue exceed 2025 revenue?", "No"),
         ("Is revenue above its 2022 level?", "Yes"),
         ("Did revenue grow every year?", "No"),
+        ("Did revenue grow in each of the last two years?", "Yes"),
+        ("Did revenue grow in each of the last three years?", "No"),  # it fell in the first
+        ("Did revenue fall in any year?", "Yes"),
+        ("Did net income fall in any of the last three years?", "No"),
+        ("Was free cash flow positive in each of the last three years?", "Yes"),
+        ("Was free cash flow negative in any year?", "No"),
         ("Did revenue grow by more than 10%?", "Yes"),
         ("Did revenue grow by more than 12%?", "No"),
         ("Did revenue fall by more than 2% in 2023?", "Yes"),
@@ -91,6 +99,7 @@ def test_a_trend_says_which_years_the_files_lack_and_then_gives_no_yes():
         ("Is revenue above 400?", None),
         ("Did Workshop Tools grow last year?", None),
         ("Was revenue higher in 2022?", None),
+        ("Were margins stable in any year?", None),
     ],
 )
 def test_a_yes_or_no_is_given_only_where_the_figures_settle_it(question, answer):
@@ -101,6 +110,15 @@ def test_a_comparison_gives_both_figures_or_the_change_that_was_asked_for():
     finding, figures = found("Did the quick ratio improve?")
     assert (finding.kind, figures) == ("comparison", ["1.19", "1.32"])
     assert found("Did revenue grow, and by how much?")[1] == ["$41.6 million"]
+
+
+def test_the_one_result_of_an_answer_is_the_latest_figure_or_the_winner():
+    asked = "Gross margin over five years", "Did the quick ratio improve?", "Which year was worst?"
+    answers = [
+        Answer(Reply(), "", results=one.results, finding=one.finding)
+        for one in outcomes(*asked, of=[example()])
+    ]
+    assert [one.to_dict()["result"]["text"] for one in answers] == ["39.7%", "1.32", "1.19"]
 
 
 def test_a_loss_grows_as_income_falls():

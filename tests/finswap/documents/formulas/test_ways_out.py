@@ -64,7 +64,10 @@ def test_a_figure_that_has_no_name_is_still_declined():
 
 
 def test_an_unsure_writer_is_believed_only_where_the_question_plainly_asks_for_that_move():
-    assert answer("By how much did revenue grow, in dollars?", "growth(revenue)", 0.4) == "$200 million"
+    assert (
+        answer("By how much did revenue grow, in dollars?", "growth(revenue)", 0.4)
+        == "$200 million"
+    )
     assert answer("By how much did revenue grow per share?", "change(revenue)", 0.4) == "unclear"
     assert answer("By how much did revenue grow?", "change(cogs)", 0.4) == "unclear"
 
