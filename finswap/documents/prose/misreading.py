@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from finswap.documents.prose.support import wants_amount
+
 _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
+_COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b")
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
 _NAME = re.compile(r"(?<= )[A-Z][a-z]{2,}\b")
 _CLAUSE_END = re.compile(r"[,;:] | and ")
@@ -18,6 +21,8 @@ _TELLS_EARLIER = re.compile(
 def misreading(question: str, answer: str, quotes: Sequence[str]) -> str | None:
     """Why the one figure of `answer` cannot be what was asked. `quotes` are those found."""
     figures = _figures(answer)
+    if quotes and wants_amount(question) and _is_unquoted(answer, " ".join(quotes)):
+        return "The model's figure is not in its quote."
     sentences = [quote for quote in quotes if quote.rstrip('"”)').endswith(".")]
     if len(figures) != 1 or len(sentences) != 1 or len(quotes) != 1:
         return None
@@ -36,6 +41,14 @@ def misreading(question: str, answer: str, quotes: Sequence[str]) -> str | None:
             f"The model's figure is not the one that its quote gives for {[*named.values()][-1]}."
         )
     return None
+
+
+def _is_unquoted(answer: str, quoted: str) -> bool:
+    """Whether it has one figure, in digits or as a word, and that is not among those quoted."""
+    figures, counts = _figures(answer), _COUNT.findall(answer.lower())
+    if figures or len(counts) != 1:
+        return len(figures) == 1 and figures[0] not in _figures(quoted)
+    return counts[0] not in _COUNT.findall(quoted.lower())
 
 
 def _figures(text: str) -> list[str]:

@@ -38,15 +38,18 @@ def missing_words(question: str, texts: Sequence[str]) -> tuple[list[str], int]:
     return [word for word, stems in own if not held.issuperset(stems)], len(own)
 
 
+def wants_amount(question: str) -> bool:
+    return bool(_WANTS_AMOUNT.search(question))
+
+
 def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
     """Why the match is too weak to answer from, if it is."""
     texts = [f"{index.titles.get(p, '')} {p.text}" for p in ranking.passages]
     missing, count = missing_words(question, texts)
-    wants_amount = bool(_WANTS_AMOUNT.search(question))
-    needed = FAIR_LOGIT if wants_amount else WEAK_LOGIT
+    needed = FAIR_LOGIT if wants_amount(question) else WEAK_LOGIT
     is_weak = 2 * len(missing) >= count if ranking.logit is None else ranking.logit < needed
     # A model that reads the whole text can see past one word, as in "Who is the boss?".
-    allowed = 1 if ranking.is_whole and not wants_amount else 0
+    allowed = 1 if ranking.is_whole and not wants_amount(question) else 0
     if not is_weak or len(missing) <= allowed:
         return None
     return f"The nearest passages do not mention {' or '.join(f'“{w}”' for w in missing[:3])}."
@@ -54,7 +57,7 @@ def weakness(index: Index, question: str, ranking: Ranking) -> str | None:
 
 def lacks_amount(question: str, answer: str) -> bool:
     """As when a name is given for a salary."""
-    return bool(_WANTS_AMOUNT.search(question)) and not _AMOUNT.search(_NO_AMOUNT.sub("", answer))
+    return wants_amount(question) and not _AMOUNT.search(_NO_AMOUNT.sub("", answer))
 
 
 def best_sentence(

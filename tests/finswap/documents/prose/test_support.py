@@ -71,6 +71,8 @@ def test_a_reply_that_is_beside_the_point_is_declined(replied, question, text, i
         ("How many shops are in Chile?", SHOPS, "12", SHOPS),
         ("How many shops are in Chile?", SHOPS, "9", None),
         ("How many shops are there?", SHOPS, "28", None),
+        ("How many shops are in Chile?", RISE, "12", SHOPS),
+        ("How many shops are in Chile?", RISE, "nine", SHOPS),
         ("What was the staff's rise in the prior year?", RISE, "4%", EARLIER_RISE),
         ("What was the staff's rise a year earlier?", EARLIER_RISE, "2%", None),
     ],
