@@ -7,6 +7,7 @@ from finswap.documents.formulas.formula import Term
 from finswap.documents.formulas.standards import is_balance
 from finswap.documents.formulas.trends.cues import LEVELS, MARK, MOVES, PART, STATES, SUPERLATIVES
 from finswap.documents.formulas.trends.inquiry import KINDS_OF_PART, Inquiry
+from finswap.documents.formulas.trends.parts import REVENUE
 
 SIZE = re.compile(  # of a move
     r"(?i)\b(?:how much|by what|percent\w*|amount|size|difference|gap|delta|the change)\b|%(?! of)"
@@ -55,6 +56,8 @@ def _is_a_ranking(inquiry: Inquiry, outline: str) -> bool:
         return False
     if inquiry.names_deficit and cues & (MOVES | {"fastest", "slowest", "best", "worst"}):
         return False  # a loss that grows is a figure that falls
+    if inquiry.names_deficit and any(Term(name) in inquiry.measures for name in REVENUE):
+        return False  # "Which lost the most in sales?" is of a fall
     if "share" in cues and inquiry.among not in (*KINDS_OF_PART, "row"):
         return False
     if cues & {"any", "all"}:

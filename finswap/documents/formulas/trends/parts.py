@@ -20,6 +20,7 @@ from finswap.documents.formulas.trends.splits import Entry, Line, is_about, line
 
 Parts = dict[str, Source]  # by name
 REVENUE = ("revenue", "net_sales")
+_PROFITS = ("gross_profit", "operating_income", "pretax_income")
 MAX_TOTALS = 200  # that are tried in one file, however many of its cells equal its revenue
 NEAR_SHARE = Decimal("0.15")  # segments' own total may be this far from the company's revenue
 _EQUITY = re.compile(
@@ -128,7 +129,17 @@ def _stretches(line: Line, item: Term) -> Iterator[list[Entry]]:
         places = (at for at, entry in enumerate(line.entries) if _names(item, entry.name))
         for at in islice(places, MAX_TOTALS):
             if total := split_at(line, at):
-                yield [*total.parts, *total.leaves]
+                yield [*total.parts, *_leaves_of(total, item)]
+
+
+def _leaves_of(total: Entry, item: Term) -> Iterator[Entry]:
+    """Not the rows of another profit: those of operating income lead on to net income too."""
+    others = [Term(name) for name in _PROFITS if name != item.name]
+    for part in total.parts:
+        if not part.parts:
+            yield part
+        elif not any(_names(other, part.name) for other in others):
+            yield from _leaves_of(part, item)
 
 
 def _names(item: Term, *texts: str) -> bool:

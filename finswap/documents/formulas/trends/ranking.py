@@ -174,7 +174,7 @@ def _told(inquiry: Inquiry, rivals: Rivals, way: int) -> str:
         claim = f"Of the {len(rivals)} periods given, {name} had the {place} {subject}"
     else:
         claim = f"{name} had the {place} {subject}{shared}"
-    return f"{claim}: {figures[0]}, against {figures[1]} for {others[0][0]}."
+    return f"{claim}: {figures[0]}, against {figures[1]} for {others[0][0].removesuffix('.')}."
 
 
 def _movers(inquiry: Inquiry, rivals: Rivals) -> str:

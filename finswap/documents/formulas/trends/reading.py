@@ -51,7 +51,16 @@ _IDLE = re.compile(  # "yes or no", "on a percentage basis"
 )
 _TOLERANCE = re.compile(r"(?i)\((?=[^()]*\d)[^()]*\b(?:not?|within|less|under)\b[^()]*\)")
 _OUTFLOW = re.compile(r"(?i)\b(?:use[ds]?|spen[dt]|consum\w+|outflows?|burn\w*|los[et]|drain\w*)\b")
-_DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|deficit|used|outflows?|burn\w*)\b")
+_DEFICIT = re.compile(r"(?i)\b(?:loss(?:es)?|loses?|lost|deficit|used|outflows?|burn\w*)\b")
+_EARNED_MOST = re.compile(  # with nothing after it to say of what
+    rf"(?i)\b(?:earn(?:s|ed)?|loses?|lost) (?:the )?{MARK}(?=\W*$| (?:in|during|last|this)\b)"
+)
+_TOP_FEW = re.compile(  # "What are the top 3 segments?", which a ranking of them all answers
+    r"""^(?P<opening> (?:(?:what|which)[ ](?:are|were)[ ] | (?:list|name|show|give)[ ](?:me[ ])?)?
+    (?:(?:the|its|firm's)[ ])? ) top[ ](?:[2-9]|10|two|three|four|five|ten)[ ]
+    (?=(?:segments|divisions|regions|countries|products)(?:[ ](?:by|in)\b|\W*$))""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _SHARE_OF = re.compile(rf"(?i){MARK} (?:share|portion|proportion|slice|part|percentage) of\b")
 _HOW_MANY = re.compile(r"(?i)\b(any|all)\b")  # "Did any segment shrink?"
 _HOW_OFTEN = re.compile(  # "in any year", "in each of the last three years"
@@ -101,6 +110,7 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
         limit, text = take_limit(tolerance[0])[0], sentence.replace(tolerance[0], "")
         limit = limit and limit._replace(side="within")
     text, sizes = _HOW_MUCH.subn("", text) if is_yes_or_no else (text, 0)
+    text = text if is_yes_or_no else _TOP_FEW.sub(r"\g<opening>top ", text)
     said, text = take(CUES, _IDLE.sub("", text), MARK)
     cues, among = set(said), _among(said, sentence, is_yes_or_no)
     if among and is_yes_or_no and not cues & SUPERLATIVES:
@@ -109,6 +119,9 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
         cues |= {"ever" if often["any"] else "always", "quarters" if often["quarters"] else "run"}
     if among == "activity" and _OUTFLOW.search(text):
         cues, text = cues | {"outflow"}, _OUTFLOW.sub("", text)
+    names_deficit = bool(_DEFICIT.search(text))
+    if among in KINDS_OF_PART and _EARNED_MOST.search(text):  # few parts have a net income
+        cues, text = cues | {"profit"}, _EARNED_MOST.sub(MARK, text)
     among, subject = _subject(text, names, cues, among)
     if not subject or len(subject.measures) > MAX_MEASURES:
         return None
@@ -126,7 +139,7 @@ def _read(sentence: str, names: Names) -> Inquiry | None:
         is_group=subject.is_group,
         is_yes_or_no=is_yes_or_no,
         wants_size=bool(sizes),
-        names_deficit=bool(_DEFICIT.search(text)),
+        names_deficit=names_deficit,
         assumes_revenue=subject.measures == (Term("revenue"),) and not subject.question.terms,
     )
     inquiry = _as_meant(inquiry, subject.question.outline)

@@ -22,6 +22,7 @@ _SPENDING = set(words_of(DATA["spending"]))
 _GROUPS = {pattern: [compile_pattern(pattern)] for pattern in DATA["groups"]}
 _EARNING = {"earn", "earned", "make", "made", "making", "generate", "generated", "generating"}
 _PAYING = {"pay", "paid"}
+_PAYING_OUT = _PAYING | {"spend", "spent"}
 _SHARE = re.compile(  # "A as a share of A", "the A to A ratio"
     r"""A[ ](?:spending[ ]|expenses?[ ])?
     (?: as[ ]an?[ ](?:share|percent|percentage|proportion|%)[ ]of | as[ ]%[ ]of | divided[ ]by | / )
@@ -87,6 +88,8 @@ def _named(text: str, names: Names, default: Term | None, has_parts: bool) -> Su
     grouped = dict.fromkeys(Term(name) for group in groups for name in DATA["groups"][group])
     terms = [*grouped] or ([default] if default else [])
     if question.narrowing and not terms:
+        return None
+    if terms and _PAYING_OUT & set(words_of(outline)):  # "Which spent the most?" is not of revenue
         return None
     return Subject(tuple(_narrowed(question.narrowing, t) for t in terms), question, bool(groups))
 
@@ -175,9 +178,9 @@ def _unfit_verbs(term: Term) -> set[str]:
     """To earn interest is not interest expense, and no balance says what was paid."""
     item = None if term.printed else ITEMS.get(term.name)
     if is_balance(term) or (item and item.unit == "shares"):
-        return _EARNING | _PAYING | {"spend", "spent", "take"}
+        return _EARNING | _PAYING_OUT | {"take"}
     if not _is_cost(term):
-        return _PAYING | {"spend", "spent"} | (_EARNING if item and item.sign == "tax" else set())
+        return _PAYING_OUT | (_EARNING if item and item.sign == "tax" else set())
     return _EARNING | (_PAYING if item and item.statement == "income" else set())
 
 

@@ -177,3 +177,58 @@ def test_a_follow_up_ranks_the_same_parts():
 )
 def test_other_superlatives_are_left_to_a_model(question):
     assert texts(question, of=[example()]) == [None]
+
+
+DOWN_TO_NET_INCOME = """
+    | Year ended December 31, | <
+    | {0} | {1}
+    Revenue: | |
+      Books | $ 500 | $ 400
+      Films | 300 | 250
+      Games U.S. | 200 | 150
+    Total revenue | $ 1,000 | $ 800
+    Operating income (loss): | |
+      Books | $ 400 | $ 300
+      Films | (110) | (70)
+      Games U.S. | (40) | (30)
+    Operating income | 250 | 200
+    Interest expense | (10) | (20)
+    Income before income taxes | 240 | 180
+    Income taxes | (60) | (36)
+    Net income | $ 180 | $ 144
+"""
+
+
+def test_to_lose_the_most_is_to_have_the_lowest_profit():
+    losses = ANNUAL.replace("| $ 150 | $ 120 |", "| $ (150) | $ (120) |")
+    files = [report(sketch=losses.replace("(30) | (24)", "(330) | (264)"))]
+    assert order("In which year did it lose the most?", of=files) == ["2025", "2024", "2023"]
+    assert order("In which year did it lose the least?", of=files)[0] == "2023"
+    files = with_note("Segment information", DOWN_TO_NET_INCOME)
+    assert order("Which segment lost the most?", of=files)[0] == "Films"
+    assert order("Which segment earned the most?", of=files)[0] == "Books"
+    assert texts("Which segment lost the most in sales?", of=files) == [None]
+
+
+def test_the_rows_of_operating_income_are_not_taken_for_net_income():
+    files = with_note("Segment information", DOWN_TO_NET_INCOME)
+    assert texts("Which segment had the highest net income?", of=files) == [None]
+
+
+def test_what_was_spent_is_not_ranked_by_revenue():
+    asked = "Which segment spent the most?", "In which year did it pay the most?"
+    assert texts(*asked, of=[example()]) == [None, None]
+
+
+def test_a_name_that_ends_in_a_stop_gets_no_second_one():
+    files = with_note("Segment information", DOWN_TO_NET_INCOME)
+    (outcome,) = outcomes("Which segment had the highest operating income?", of=files)
+    assert outcome.finding.text.endswith("against -$40 million for Games U.S.")
+
+
+def test_the_top_few_are_ranked_but_neither_summed_nor_claimed():
+    ranking = order("Which region was largest?")
+    assert order("Top 3 regions by revenue") == ranking
+    assert order("What are Brindlemoor's top two regions?") == ranking
+    asked = "Is Europe among the top 2 regions?", "What share do the top 2 regions account for?"
+    assert texts(*asked, of=[example()]) == [None, None]
