@@ -106,7 +106,7 @@ def _run(inquiry: Inquiry, measure: Measure) -> Course:
         measure.at(periods[-1])  # which says why
     held = [result.periods[-1] for result in results]
     is_open = not inquiry.span.count and len(inquiry.span.times.whens) < 2
-    if is_open and not inquiry.span.has_baseline:
+    if is_open and not (inquiry.span.has_baseline or inquiry.span.is_of_a_years_quarters):
         periods = periods[periods.index(held[0]) :]
     return Course(measure, results, [period for period in periods if period not in held])
 
@@ -156,7 +156,7 @@ def _told(inquiry: Inquiry, course: Course, has_owners: bool) -> str:
         against = f"against {run[1].text} {telling.when(run[1])}."
         return f"{telling.standing(run[0], owner).removesuffix('.')}, {against}"
     gain = gain_of(measure, run) if inquiry.cues & {"better", "worse"} else 0
-    return telling.moving(run, owner, gain, is_signed(measure, run))
+    return telling.moving(run, owner, gain, is_signed(measure, run), inquiry.span.step_months)
 
 
 def _change(course: Course) -> Result:

@@ -49,6 +49,11 @@ class Span:
             self.has_baseline or self.is_run
         )
 
+    @property
+    def is_of_a_years_quarters(self) -> bool:
+        """As "by quarter in 2024" is, which asks for all four."""
+        return self.step_months == 3 and any(w.year and not w.quarter for w in self.written)
+
 
 def read_span(text: str, question: Question, cues: set[str]) -> Span:
     times, outline = question.times, question.outline
@@ -138,7 +143,7 @@ def _between(first: Period, last: Period) -> list[Period]:
 def _quarters(span: Span, named: list[Period]) -> list[Period]:
     first, last = named[0], named[-1]
     count = span.count or USUAL_QUARTERS
-    if len(named) > 1 or any(when.year and not when.quarter for when in span.written):
+    if len(named) > 1 or span.is_of_a_years_quarters:
         opening = 1 if any(w == When(first.year) for w in span.written) else first.quarter or 1
         count = 4 * (last.year - first.year) + (last.quarter or 4) - opening + 1
     if any(when == When(last.year) for when in span.written):

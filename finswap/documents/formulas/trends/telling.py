@@ -47,7 +47,13 @@ def standing(result: Result, owner: str = "") -> str:
     return f"{name_of(result, owner)} {verb} {result.text} {when(result)}."
 
 
-def moving(run: Sequence[Result], owner: str = "", gain: int = 0, is_signed: bool = True) -> str:
+def moving(
+    run: Sequence[Result],
+    owner: str = "",
+    gain: int = 0,
+    is_signed: bool = True,
+    step_months: int = 12,
+) -> str:
     """`gain` is the way that is better, if it is to be said. Without `is_signed`, no way is."""
     first, last = run[0], run[-1]
     if len(run) == 1:
@@ -63,19 +69,33 @@ def moving(run: Sequence[Result], owner: str = "", gain: int = 0, is_signed: boo
         told = f"{verb} {ends}, {'up' if move.way > 0 else 'down'} {move.size}"
     else:
         told = f"{'rose' if move.way > 0 else 'fell'} by {move.size}, {ends}"
-    return f"{name_of(last, owner)} {told}.{_course(run) if is_signed else ''}"
+    return f"{name_of(last, owner)} {told}.{_course(run, step_months) if is_signed else ''}"
 
 
-def _course(run: Sequence[Result]) -> str:
+def _course(run: Sequence[Result], step_months: int) -> str:
     """What happened between the ends."""
     if len(run) < 3:
         return ""
     moves = [Move(*pair) for pair in pairwise(run)]
     way = Move(run[0], run[-1]).way or 1
-    against = [label_of(move.after) for move in moves if move.way == -way]
-    if against:
-        return f" It {'fell' if way > 0 else 'rose'} in {listed(against)}."
-    level = [label_of(move.after) for move in moves if not move.way]
-    if level:
-        return f" It did not move in {listed(level)}."
-    return f" It {'rose' if way > 0 else 'fell'} in each period shown."
+    if against := [move for move in moves if move.way == -way]:
+        return f" It {'fell' if way > 0 else 'rose'} {_times(against, step_months)}."
+    if level := [move for move in moves if not move.way]:
+        return f" It did not move {_times(level, step_months)}."
+    has_gap = any(_skips(move, step_months) for move in moves)
+    each = "from each period shown to the next" if has_gap else "in each period shown"
+    return f" It {'rose' if way > 0 else 'fell'} {each}."
+
+
+def _times(moves: Sequence[Move], step_months: int) -> str:
+    """A move across a missing period may have happened in that one."""
+    steps = [label_of(move.after) for move in moves if not _skips(move, step_months)]
+    gaps = (move for move in moves if _skips(move, step_months))
+    times = [f"in {listed(steps)}"] if steps else []
+    times += [f"from {label_of(move.before)} to {label_of(move.after)}" for move in gaps]
+    return ", and ".join(times)
+
+
+def _skips(move: Move, step_months: int) -> bool:
+    before, after = (in_order(result.periods[-1]) for result in (move.before, move.after))
+    return 12 * (after[0] - before[0]) + 3 * (after[1] - before[1]) > step_months

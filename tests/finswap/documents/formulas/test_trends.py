@@ -121,6 +121,17 @@ def test_the_one_result_of_an_answer_is_the_latest_figure_or_the_winner():
     assert [one.to_dict()["result"]["text"] for one in answers] == ["39.7%", "1.32", "1.19"]
 
 
+def test_a_move_across_missing_years_is_not_put_down_to_the_last_of_them():
+    finding, _ = found("Revenue over the last nine years", of=[report(year=2019), report()])
+    assert finding.labels == ("2017", "2018", "2019", "2023", "2024", "2025")
+    assert " It fell from 2019 to 2023. " in finding.text  # and not "in 2023"
+
+
+def test_the_quarters_of_a_year_are_missed_from_its_first():
+    finding, _ = found("Revenue by quarter in 2025", of=[report(sketch=QUARTERLY)])
+    assert finding.text.endswith("no comparable figure for Q1 2025, Q3 2025 or Q4 2025.")
+
+
 def test_a_loss_grows_as_income_falls():
     losses = ANNUAL.replace("| $ 150 | $ 120 |", "| $ (150) | $ (120) |").replace(
         "(30) | (24)", "(330) | (264)"
