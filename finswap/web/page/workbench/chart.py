@@ -1,6 +1,7 @@
 """Series as an inline SVG: bars for amounts, and lines for rates. The style sheet colours it."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
@@ -16,6 +17,7 @@ TEXT_HEIGHT, LETTER_WIDTH = 11, 5.6
 COLOURS = 4  # `.series-0` and so on, in documents_chart.css
 RATES = {"percent": "%", "ratio": "ratio", "days": "days"}
 SCALES = {10**12: "trillion", 10**9: "billion", 10**6: "million", 10**3: "thousand"}
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 
 
 class Point(NamedTuple):
@@ -27,7 +29,8 @@ class Point(NamedTuple):
 
 def chart_html(title: str, series: Sequence[Series]) -> str:
     """The series share a unit. A pointer opens a point's evidence; the table beside it has keys."""
-    labels, figures = labels_of(series), [figure for one in series for figure in one.figures]
+    labels = _with_missing_years(labels_of(series))
+    figures = [figure for one in series for figure in one.figures]
     unit, values = figures[0].unit, [figure.value for figure in figures]
     title = title or (series[0].title if len(series) == 1 else "")
     is_rate = unit in RATES
@@ -49,7 +52,7 @@ def chart_html(title: str, series: Sequence[Series]) -> str:
     shapes = [*_periods(middles, step)]
     if low <= 0 <= high:
         shapes.append(f'<path class="axis" d="M0 {y_of(0):.1f}H{WIDTH}"/>')
-    shapes += _lines(points) if is_rate else _bars(points, bar, y_of(0))
+    shapes += _lines(points, step) if is_rate else _bars(points, bar, y_of(0))
     shapes += _values(points, scale, step if is_rate else bar + 4, is_rate)
     said = "; ".join(
         f"{one.title}: {', '.join(f'{f.label} {f.text}' for f in one.figures)}" for one in series
@@ -60,6 +63,13 @@ def chart_html(title: str, series: Sequence[Series]) -> str:
         f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(said)}">'
         f"{''.join(shapes)}</svg></figure>"
     )
+
+
+def _with_missing_years(labels: list[str]) -> list[str]:
+    """A year that the files lack keeps its place, so that its neighbours do not seem to adjoin."""
+    if not all(_YEAR.fullmatch(label) for label in labels):
+        return labels
+    return [*map(str, range(int(min(labels)), int(max(labels)) + 1))]
 
 
 def _range(values: Sequence[float], is_rate: bool) -> tuple[float, float]:
@@ -87,12 +97,17 @@ def _bars(points: Sequence[Point], width: float, zero: float) -> Iterator[str]:
         yield _opens("rect", f'{across} {down} rx="2"', point)
 
 
-def _lines(points: Sequence[Point]) -> Iterator[str]:
-    paths: dict[int, list[str]] = {}
-    for point in sorted(points, key=lambda point: point.x):
-        paths.setdefault(point.series, []).append(f"{point.x:.1f},{point.y:.1f}")
-    for series, path in paths.items():
-        yield f'<polyline class="series-{series % COLOURS}" points="{" ".join(path)}"/>'
+def _lines(points: Sequence[Point], step: float) -> Iterator[str]:
+    """A line breaks where its series lacks a period."""
+    runs: list[list[Point]] = []
+    for point in sorted(points, key=lambda point: (point.series, point.x)):
+        last = runs[-1][-1] if runs else None
+        if not (last and last.series == point.series and point.x - last.x < 1.5 * step):
+            runs.append([])
+        runs[-1].append(point)
+    for run in runs:
+        path = " ".join(f"{point.x:.1f},{point.y:.1f}" for point in run)
+        yield f'<polyline class="series-{run[0].series % COLOURS}" points="{path}"/>'
     for point in points:
         yield _opens("circle", f'cx="{point.x:.1f}" cy="{point.y:.1f}" r="3.2"', point)
 

@@ -20,6 +20,9 @@ from finswap.web.page.workbench.series import Series, series_html
 from finswap.web.page.workbench.thread import FICTION
 
 SUGGESTIONS = 6
+NO_FIGURES = (
+    "no headline figures were found. If its statements are in an exhibit, add that file too."
+)
 _GLANCES: WeakKeyDictionary[Index, Json] = WeakKeyDictionary()  # as private as their indexes
 _LOCK = threading.Lock()
 
@@ -44,12 +47,15 @@ def describe(locker: Locker, sources: Sources) -> Json:
 
 def _glance(opened: Opened) -> Json:
     documents = opened.index.documents
-    companies = [one for one in overviews(documents) if one.headlines or one.charts]
+    found = overviews(documents)
+    companies = [one for one in found if one.headlines or one.charts]
+    lacking = [one for one in found if one.form and not (one.headlines or one.charts)]
+    panels = [_company(one, opened, not n) for n, one in enumerate(companies)]
     each = max(SUGGESTIONS // max(len(companies), 1), 1)
     titles = (section.title for document in documents for section in main_sections(document))
     return {
         "read": [_listed(document, opened) for document in documents],
-        "overview": "".join(_company(one, opened, not n) for n, one in enumerate(companies)),
+        "overview": "".join([*panels, *map(_no_figures, lacking)]),
         "questions": [q for one in companies for q in one.questions[:each]][:SUGGESTIONS],
         "sections": [*dict.fromkeys(titles)],
         "hasStatements": any(f.table.statement for d in documents for f in d.filing.facts),
@@ -75,6 +81,10 @@ def _company(overview: Overview, opened: Opened, is_open: bool) -> str:
         f"<summary><h2>{escape(overview.company)}</h2><span>{escape(about)}</span></summary>"
         f'{fiction}<dl class="tiles">{tiles}</dl>{_charts(overview, opened)}</details>'
     )
+
+
+def _no_figures(overview: Overview) -> str:
+    return f'<p class="notice">{escape(overview.company)}: {NO_FIGURES}</p>'
 
 
 def _tile(headline: Headline, period: str | None, opened: Opened) -> str:

@@ -49,10 +49,16 @@ def ranking_html(figures: Sequence[Figure]) -> str:
 
 
 def _row(label: str, cells: str) -> str:
-    return f'<tr><th scope="row">{escape(label)}</th>{cells}</tr>'
+    return f'<tr><th scope="row">{_heading(label)}</th>{cells}</tr>'
+
+
+def _heading(text: str) -> str:
+    """With a capital, unless it starts with a name that has its own, as "iPhone" does."""
+    is_plain = text.partition(" ")[0].islower()
+    return escape(text[0].upper() + text[1:] if is_plain else text)
 
 
 def _table(headings: Sequence[str], rows: str) -> str:
-    cells = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
+    cells = "".join(f'<th scope="col">{_heading(heading)}</th>' for heading in headings)
     head = cells and f"<thead><tr>{cells}</tr></thead>"
     return scrolling(f'<table class="series">{head}<tbody>{rows}</tbody></table>', "Figures")

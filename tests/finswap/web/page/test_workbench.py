@@ -17,7 +17,8 @@ from finswap.web.page.workbench.chart import HEIGHT, WIDTH, chart_html
 from finswap.web.page.workbench.files import EXAMPLE_FILE, NOT_MIXED, Locker, Sources
 from finswap.web.page.workbench.grid import Grids, Order
 from finswap.web.page.workbench.record import Entry
-from finswap.web.page.workbench.series import Series
+from finswap.web.page.workbench.series import Series, ranking_html
+from tests import reports
 from tests.apps import until
 
 ANN, BOB = "a" * 32, "b" * 32
@@ -156,3 +157,37 @@ def test_a_chart_holds_its_figures_in_order_and_in_its_frame(bench, filings, val
     assert all(0 <= x <= WIDTH and 0 <= y <= HEIGHT for x, y in middles)
     rises = [after > before for before, after in pairwise(values)]
     assert [after[1] < before[1] for before, after in pairwise(middles)] == rises
+
+
+def labelled(bench, filing, labels, unit="USD"):
+    (said,) = Entry.read(bench.entry("What was revenue in 2025?", filing)).answers
+    changes = ({"label": label, "order": label, "unit": unit} for label in labels)
+    return [said.figures[0].model_copy(update=change) for change in changes]
+
+
+def test_a_chart_leaves_a_missing_year_blank(bench, filings):
+    figures = labelled(bench, filings[0], ["2018", "2020", "2021"], "percent")
+    chart = html.fromstring(chart_html("Margin", [Series("Margin", figures)]))
+    assert sorted(year.text for year in chart.find_class("period")) == [
+        *map(str, range(2018, 2022))
+    ]
+    assert [len(line.get("points").split()) for line in chart.iter("polyline")] == [1, 2]
+
+
+def test_a_table_keeps_a_name_as_it_is_printed(bench, filings):
+    table = html.fromstring(ranking_html(labelled(bench, filings[0], ["iPhone", "total debt"])))
+    assert [heading.text for heading in table.iter("th")] == ["iPhone", "Total debt"]
+
+
+def test_a_filing_with_no_statements_says_why_it_has_no_overview(bench, tmp_path):
+    cover = """
+    UNITED STATES SECURITIES AND EXCHANGE COMMISSION
+    FORM 10-K
+    {company}
+    (Exact name of registrant as specified in its charter)
+    The financial statements are in Exhibit 13.
+"""
+    (path := tmp_path / "cover.html").write_text(reports.html(sketch=cover))
+    told = bench.call("describe", visitor=ANN, files=[bench.locker.add(ANN, path)])
+    assert "Tern Media Inc.: no headline figures were found." in told["overview"]
+    assert not bench.call("describe", visitor=ANN, pasted="Sales grew.")["overview"]
