@@ -1,4 +1,4 @@
-"""Finds a place's text on its page, by its letters and digits alone.
+"""Finds a place's text on its page, word for word or else by its letters and digits alone.
 
 The text has been mended since it left the page: lines were joined, hyphens and ligatures resolved
 and bars put between cells. It may also begin or end on another page.
@@ -12,6 +12,8 @@ from finswap.documents.evidence.place import Place
 
 Span = tuple[int, int]
 LEAST_PART = 16  # letters and digits. A shorter part of the text could stand anywhere
+SHORT_CHARACTERS = 200  # a text whose digits could also be those of other figures
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _WORD = re.compile(r"[^\W_]+")
 _GAP = re.compile(r"[\W_]+")
 _OPENING, _CLOSING = "$€£¥₹(“-−", "%).”"
@@ -19,14 +21,16 @@ _OPENING, _CLOSING = "$€£¥₹(“-−", "%).”"
 
 def locate(page: str, place: Place) -> Span | None:
     letters, wanted = _letters(page), _letters(place.text)
-    start, end = _find(letters, _letters(place.context)) or (0, len(letters))
-    if inside := _find(letters[start:end], wanted):
-        first, last = start + inside[0], start + inside[1] - 1
+    context = _find(letters, _letters(place.context))
+    start, end = context or (0, len(letters))
+    if exact := _word_for_word(page, place.text, context):
+        start, end = exact
+    elif inside := _find(letters[start:end], wanted):
+        start, end = _on_page(page, (start + inside[0], start + inside[1]))
     elif anywhere := _find(letters, wanted):
-        first, last = anywhere[0], anywhere[1] - 1
+        start, end = _on_page(page, anywhere)
     else:
         return None
-    start, end = _offset(page, first), _offset(page, last) + 1
     while start and page[start - 1] in _OPENING and page[start - 1] in place.text[:3]:
         start -= 1
     while end < len(page) and page[end] in _CLOSING and page[end] in place.text[-3:]:
@@ -41,6 +45,16 @@ def is_whole(found: str, place: Place) -> bool:
 
 def _letters(text: str) -> str:
     return _GAP.sub("", text).casefold()  # which also spells out a ligature
+
+
+def _word_for_word(page: str, text: str, context: Span | None) -> Span | None:
+    """By its letters and digits, `$15 million` would be found in `$115` or `$1.5 million` too."""
+    if len(text) > SHORT_CHARACTERS or not (tokens := _TOKEN.findall(text)):
+        return None
+    words = r"(?:[\W_]++|(?<=\d)(?!\d)|(?<!\d)(?=\d))".join(map(re.escape, tokens))
+    whole = re.compile(rf"(?i)(?<![^\W_])(?<!\d[.,]){words}(?![^\W_]|(?<=\d)[.,]\d)")
+    found = whole.search(page, *(_on_page(page, context) if context else ()))
+    return found.span() if found else None
 
 
 def _find(letters: str, wanted: str) -> Span | None:
@@ -62,6 +76,10 @@ def _find(letters: str, wanted: str) -> Span | None:
 
 def _longest(is_there: Callable[[int], bool], most: int) -> int:
     return bisect_left(range(1, most + 1), True, key=lambda size: not is_there(size))
+
+
+def _on_page(page: str, letters: Span) -> Span:
+    return _offset(page, letters[0]), _offset(page, letters[1] - 1) + 1
 
 
 def _offset(page: str, letter: int) -> int:

@@ -165,6 +165,22 @@ def test_text_is_found_however_it_was_mended(page, text, context, found):
     assert (span and page[slice(*span)]) == found
 
 
+@pytest.mark.parametrize(
+    ("before", "quote"),
+    [
+        ("Revenue was $115 million, up ", "$15 million"),
+        ("Fees were $1.5 million, and rent ", "$15 million"),
+        ("It rose 15.2%, or organically ", "5.2%"),
+        ("Stores | 70.5 | 1,070 | ", "70"),
+    ],
+)
+@pytest.mark.parametrize("has_context", [True, False])
+def test_a_quoted_figure_marks_no_other_with_its_digits(before, quote, has_context):
+    page = f"A title\n{before}{quote} in all."
+    span = locate(page, Place(1, quote, f"{before}{quote} in all." * has_context))
+    assert span == (page.rindex(quote), page.rindex(quote) + len(quote))
+
+
 def test_the_shelf_reads_a_layout_once_for_each_visitor():
     shelf, data = Shelf(), FILES["a.csv"]()
     first = shelf.layout("ann", "a.csv", data)
