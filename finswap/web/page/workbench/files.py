@@ -13,7 +13,7 @@ from pydantic import Field
 
 from engine.core.errors import RequestError
 from engine.core.inputs import checked_text
-from finswap.documents.document import Document
+from finswap.documents.document import Document, Piece
 from finswap.documents.read.reading import file_bytes
 from finswap.documents.search import Index
 from finswap.documents.shelf import KEEP_SECONDS, PASTED, Shelf
@@ -86,9 +86,18 @@ class Opened:
         return [*self.held.notices, *self.unread]
 
     def name(self, document: Document) -> FileName:
-        """The rows that a refusal shows come as a document of their own, with the same name."""
-        named = (name for one, name in self.names.items() if one.name == document.name)
-        return self.names.get(document) or next(named)
+        """The rows behind a figure or a refusal come as a document of their own, of that name."""
+        if document in self.names:
+            return self.names[document]
+        namesakes = [one for one in self.names if one.name == document.name]
+        return self.names[max(namesakes, key=lambda one: _rows_printed(one, document.pieces[0]))]
+
+
+def _rows_printed(document: Document, rows: Piece) -> int:
+    """How many of them it has, on that page and under those headings."""
+    facts = (fact for fact in document.filing.facts if fact.page == rows.page)
+    lines = {fact.line for fact in facts if rows.text.startswith(fact.table.heading)}
+    return sum(row.endswith(tuple(lines)) for row in rows.text.splitlines())
 
 
 class Locker:
@@ -122,7 +131,7 @@ class Locker:
         mixed = [NOT_MIXED] if 0 < len(real) < len(wanted) else []
         return Held(
             visitor=shelf_name(sources.visitor),
-            names=[name for name, kept in found if kept is not None],
+            names=_numbered([name for name, kept in found if kept is not None]),
             paths=[kept for _, kept in found if isinstance(kept, Path)],
             text=next((kept.decode() for _, kept in found if isinstance(kept, bytes)), None),
             missing=missing,
@@ -132,10 +141,11 @@ class Locker:
     def open(self, held: Held) -> Opened:
         held.require()
         index, unread = self.shelf.open(held.visitor, held.text, held.paths)
-        names = {
-            document: FileName(id=self.shelf.digest_of(document), name=document.name)
-            for document in index.documents
-        }
+        known = {(name.id, name.name == PASTED): name for name in held.names}
+        names = {}
+        for document in index.documents:
+            own = FileName(id=self.shelf.digest_of(document), name=document.name)
+            names[document] = known.get((own.id, own.name == PASTED), own)
         return Opened(held, index, unread, names)
 
     def content(self, visitor: str, file: FileName) -> tuple[str, bytes]:
@@ -155,6 +165,17 @@ class Locker:
         with self._lock:
             kept = self._kept.get(_key(visitor, file))
         return None if isinstance(kept, Path) and not kept.exists() else kept
+
+
+def _numbered(files: Sequence[FileName]) -> list[FileName]:
+    """`2023/10-K.pdf` and `2024/10-K.pdf` are told apart as a grid's columns are."""
+    names = [file.name for file in files]
+    return [
+        FileName(id=file.id, name=f"{file.name} ({names[: at + 1].count(file.name)})")
+        if names.count(file.name) > 1 and file.name != PASTED
+        else file
+        for at, file in enumerate(files)
+    ]
 
 
 def _key(visitor: str, file: FileName) -> tuple[str, str, bool]:

@@ -191,3 +191,16 @@ def test_a_filing_with_no_statements_says_why_it_has_no_overview(bench, tmp_path
     told = bench.call("describe", visitor=ANN, files=[bench.locker.add(ANN, path)])
     assert "Tern Media Inc.: no headline figures were found." in told["overview"]
     assert not bench.call("describe", visitor=ANN, pasted="Sales grew.")["overview"]
+
+
+def test_files_of_one_name_are_numbered_and_their_rows_lead_to_the_right_one(bench, filings):
+    for file in filings:
+        (folder := file.with_suffix("")).mkdir()
+        file.rename(folder / "report.html")
+    paths = [file.with_suffix("") / "report.html" for file in filings]
+    entry = bench.entry("What was Auk Foods' revenue in 2025?", *paths)
+    assert [file["name"] for file in entry["files"]] == ["report.html (1)", "report.html (2)"]
+    (rows,) = entry["answers"][0]["passages"]
+    assert rows["cite"]["file"] == entry["files"][1]
+    assert "<mark>$ 800.0</mark>" in bench.call("evidence", visitor=ANN, cite=rows["cite"])["html"]
+    assert "report.html (2), page 2" in bench.export("md", entry).decode()
