@@ -15,6 +15,7 @@ _MARKUP = re.compile(
     | ^[-+=\#] | \#$"""
 )
 _NUMBERING = re.compile(r"(?m)^(\d+)([.)])(?= |$)")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _CUT_SHORT = {"length": "It reached its length limit.", "deadline": "It ran out of time."}
 
 
@@ -56,7 +57,7 @@ def _answer(said: Said) -> Iterator[str]:
     if said.declined:
         yield f"**{refusal_title(said)}.** {_line(said.reply.text)}"
     elif said.is_generated and said.reply.text.strip():
-        yield _text(said.reply.text)
+        yield from map(_text, _BLANK_LINES.split(said.reply.text.strip()))
     for figure in said.figures:
         yield from _figure(figure)
     sources = [f"Found in {q.cite.where}: “{q.text}”" for q in said.quotes if q.cite]

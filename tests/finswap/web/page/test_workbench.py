@@ -204,3 +204,11 @@ def test_files_of_one_name_are_numbered_and_their_rows_lead_to_the_right_one(ben
     assert rows["cite"]["file"] == entry["files"][1]
     assert "<mark>$ 800.0</mark>" in bench.call("evidence", visitor=ANN, cite=rows["cite"])["html"]
     assert "report.html (2), page 2" in bench.export("md", entry).decode()
+
+
+def test_markdown_keeps_the_paragraphs_of_a_summary(bench, release):
+    entry = bench.entry("What was revenue?", release, model="citer")
+    entry["answers"][0]["reply"]["text"] = "Page 1: Sales rose.\nSo did costs.\n \nPage 2: It won."
+    page = html.fromstring(MarkdownIt().render(bench.export("md", entry).decode()))
+    paragraphs = [one.text_content() for one in page.iter("p")]
+    assert paragraphs[1:3] == ["Page 1: Sales rose.\nSo did costs.", "Page 2: It won."]
