@@ -1,5 +1,6 @@
 """An entry of the thread as the page shows it."""
 
+import re
 from contextlib import suppress
 from html import escape
 
@@ -46,7 +47,9 @@ def drawn(entry: Entry | None, is_live: bool = False) -> Json:
 
 
 def scope_of(entry: Entry) -> str:
-    return ", ".join(filter(None, [entry.section, entry.pages and f"pages {entry.pages}"]))
+    listed = re.sub(r"^\D+", "", entry.pages)  # it may have been typed as `p. 40`
+    pages = listed and f"{'page' if listed.isdigit() else 'pages'} {listed}"
+    return ", ".join(filter(None, [entry.section, pages]))
 
 
 def ending_of(entry: Entry) -> str:

@@ -212,3 +212,13 @@ def test_markdown_keeps_the_paragraphs_of_a_summary(bench, release):
     page = html.fromstring(MarkdownIt().render(bench.export("md", entry).decode()))
     paragraphs = [one.text_content() for one in page.iter("p")]
     assert paragraphs[1:3] == ["Page 1: Sales rose.\nSo did costs.", "Page 2: It won."]
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [("2", "page 2"), ("p. 2", "page 2"), ("1, 2", "pages 1, 2"), ("Pages 1-2", "pages 1-2")],
+)
+def test_a_limit_to_pages_is_named_once(bench, filings, typed, shown):
+    entry = bench.entry("What was revenue in 2025?", filings[0]) | {"pages": typed}
+    (drawn,) = bench.call("draw_entries", entries=[entry])["drawn"]
+    assert drawn["about"] == f"tern.html · {shown}"
