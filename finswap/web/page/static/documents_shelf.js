@@ -53,9 +53,12 @@ window.documentShelf = (() => {
 
   function drawSections(select, sections) {
     const chosen = select.value;
-    const options = sections.map((title) => new Option(title, title));
-    select.replaceChildren(new Option("Every section", ""), ...options);
-    select.value = sections.includes(chosen) ? chosen : "";
+    const groups = sections.flatMap(({ label, titles }) => {
+      const options = titles.map((title) => new Option(title, title));
+      return label ? element("optgroup", { label }, ...options) : options;
+    });
+    select.replaceChildren(new Option("Every section", ""), ...groups);
+    select.value = sections.some(({ titles }) => titles.includes(chosen)) ? chosen : "";
     select.parentElement.hidden = !sections.length;
   }
 

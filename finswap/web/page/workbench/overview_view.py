@@ -20,6 +20,7 @@ from finswap.web.page.workbench.series import Series, series_html
 from finswap.web.page.workbench.thread import FICTION
 
 SUGGESTIONS = 6
+SHARED_SECTIONS = "In several files"
 NO_FIGURES = (
     "no headline figures were found. If its statements are in an exhibit, add that file too."
 )
@@ -52,14 +53,29 @@ def _glance(opened: Opened) -> Json:
     lacking = [one for one in found if one.form and not (one.headlines or one.charts)]
     panels = [_company(one, opened, not n) for n, one in enumerate(companies)]
     each = max(SUGGESTIONS // max(len(companies), 1), 1)
-    titles = (section.title for document in documents for section in main_sections(document))
     return {
         "read": [_listed(document, opened) for document in documents],
         "overview": "".join([*panels, *map(_no_figures, lacking)]),
         "questions": [q for one in companies for q in one.questions[:each]][:SUGGESTIONS],
-        "sections": [*dict.fromkeys(titles)],
+        "sections": _sections(opened),
         "hasStatements": any(f.table.statement for d in documents for f in d.filing.facts),
     }
+
+
+def _sections(opened: Opened) -> list[Json]:
+    """Their titles in groups: those that several files have, and then each file's own."""
+    found: dict[str, tuple[str, set[Document]]] = {}
+    documents = opened.index.documents
+    for document in documents:
+        for section in main_sections(document):
+            key = section.title.casefold().replace("’", "'")
+            found.setdefault(key, (section.title, set()))[1].add(document)
+    shared = [title for title, owners in found.values() if len(owners) > 1]
+    groups = [(SHARED_SECTIONS, shared)]
+    for document in documents:
+        own = [title for title, owners in found.values() if owners == {document}]
+        groups.append((opened.name(document).name if len(documents) > 1 else "", own))
+    return [{"label": label, "titles": titles} for label, titles in groups if titles]
 
 
 def _listed(document: Document, opened: Opened) -> Json:

@@ -87,6 +87,17 @@ def test_a_question_can_be_limited_to_a_section(context, site):
     expect(reader.page.locator("#findings")).not_to_contain_text("grew")
 
 
+def test_the_sections_of_several_files_say_whose_they_are(context, site, tmp_path):
+    (tern := tmp_path / "tern.md").write_text("# Chair's view\n\nGood.\n\n# Ships\n\nMore.")
+    (auk := tmp_path / "auk.md").write_text("# CHAIR'S VIEW\n\nBad.\n\n# Planes\n\nFewer.")
+    sections = Reader(context, site.url, tern, auk).page.get_by_label("Look in")
+    expect(sections.locator("option")).to_have_text(
+        ["Every section", "Chair's view", "Ships", "Planes"]
+    )
+    labels = sections.locator("optgroup").evaluate_all("(all) => all.map(({ label }) => label)")
+    assert labels == ["In several files", "tern.md", "auk.md"]
+
+
 def test_on_a_phone_a_table_keeps_its_columns_and_its_mark_is_in_view(context, site, tmp_path):
     (file := tmp_path / "tern.html").write_text(reports.html(sketch=reports.QUARTERLY))
     (annual := tmp_path / "annual.html").write_text(reports.html(year=2024))
