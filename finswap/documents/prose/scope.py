@@ -96,13 +96,20 @@ def _best(name: str, sections: Sequence[Section]) -> list[Section]:
         return _outermost(exact)
     if numbered := _NUMBER.search(name):
         starts = (f"{numbered[1]} {numbered[2]}. ", f"{numbered[2]}. " * (numbered[1] == "note"))
-        sections = [s for s in sections if s.title.lower().startswith(tuple(filter(None, starts)))]
-        return _by_words(_NUMBER.sub("", name), sections) or sections
+        same = [s for s in sections if s.title.lower().startswith(tuple(filter(None, starts)))]
+        words = _NUMBER.sub("", name)
+        # Every filing has the same items, but each numbers its notes in its own way.
+        elsewhere = _by_words(words, _notes(sections)) if numbered[1] == "note" else []
+        return _by_words(words, same) or elsewhere or same
+    if re.match(r"\d+\. ", name):  # another file's note
+        return _by_words(bare_title(name), _notes(sections))
     if _INCOME.search(name):
         return _outermost([s for s in sections if _INCOME_TITLE.search(s.title)])
-    if name.endswith(" note"):
-        sections = [s for s in sections if re.match(r"Note |\d", s.title)]
-    return _by_words(name, sections)
+    return _by_words(name, _notes(sections) if name.endswith(" note") else sections)
+
+
+def _notes(sections: Sequence[Section]) -> list[Section]:
+    return [section for section in sections if re.match(r"Note |\d", section.title)]
 
 
 def _by_words(name: str, sections: Sequence[Section]) -> list[Section]:

@@ -116,3 +116,13 @@ def test_a_figure_comes_from_the_tables_only_if_it_lies_within(answer_to):
     assert (outside.results, {passage.page for passage in outside.passages}) == ((), {1})
     absent = answer_to(index, "What was revenue in 2019?", pages="1")
     assert (absent.declined, absent.passages) == ("period", [])
+
+
+@pytest.mark.parametrize("name", ["Note 2. Debt", "1. Debt"])
+def test_a_notes_words_find_it_in_a_file_that_numbers_it_otherwise(index_of, name):
+    index = index_of(
+        a="Note 1. Leases\nWe rent.\nNote 2. Debt\nWe owe.",
+        b="Note 1. Debt\nWe owe too.\nNote 2. Equity\nWe own.",
+    )
+    found = inquire(index, "Who is owed?", name).scope.sections.values()
+    assert [section.title for (section,) in found] == ["Note 2. Debt", "Note 1. Debt"]
