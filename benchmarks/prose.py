@@ -25,6 +25,7 @@ from finswap.documents.numbers import find_numbers
 from finswap.documents.prose.ranking import plainly, rank
 from finswap.documents.prose.reranker import reranker_of
 from finswap.documents.prose.scope import Scope
+from finswap.documents.prose.support import plain_sentences
 from finswap.documents.read.reading import read_document
 from finswap.documents.search import Index, terms
 
@@ -136,7 +137,9 @@ def speed(args, service):
     for row in prose_rows(args):
         index = index_of(args.folder, row["file"])
         started = time.perf_counter()
-        rank(index, plainly(row["input"], index.documents), index.documents, Scope(), reranker)
+        question = plainly(row["input"], index.documents)
+        ranking = rank(index, question, index.documents, Scope(), reranker)
+        plain_sentences(question, ranking.passages, reranker)
         seconds.append(time.perf_counter() - started)
     took = f"median {median(seconds):.2f} s, slowest {max(seconds):.2f} s"
     print(f"  Search and reranking on {thread_count()} threads: {took}")

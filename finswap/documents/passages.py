@@ -18,6 +18,7 @@ from finswap.documents.prompt import (
     QUOTE_FIRST,
     SUMMARY_SYSTEM,
     SYSTEM,
+    quoting_grammar,
     summary_turn,
     under_name,
     user_turn,
@@ -55,6 +56,8 @@ class Reading:
     reranker: Reranker | None = None
     may_decline: bool = False  # no model was named, so FinSwap may overrule its reply
     is_sure: bool = False  # by the reranker, a passage holds the answer
+    evidence: tuple[str, ...] = ()  # and these sentences plainly do
+    seeks_figure: bool = False
 
     def render(self, model: Model, options: Options, parts: int = PARTS) -> "Sent":
         """One job, or for a summary up to `parts`."""
@@ -63,15 +66,22 @@ class Reading:
             sent = _summary_parts(self, model, chosen, parts)
         else:
             chosen = _instructed(model, options, SYSTEM, DEFAULTS)
-            if self._must_quote(model.entry) and not (chosen.grammar or chosen.stop):
-                chosen = chosen.model_copy(update={"grammar": QUOTE_FIRST})
             sent = [_fitting(self, model, chosen)]
+            if not (chosen.grammar or chosen.stop):
+                chosen = chosen.model_copy(update={"grammar": self._grammar(model.entry, *sent)})
         jobs = (render(model, parse_messages(self.message(part)), chosen) for part in sent)
         return Sent(self, tuple(sent), tuple(jobs))
 
-    def _must_quote(self, entry: Entry) -> bool:
-        """A small adapter declines many a paraphrase that the reranker sees through."""
-        return self.is_sure and self.may_decline and bool(entry.adapter) and not entry.server
+    def _grammar(self, entry: Entry, sent: Part) -> str | None:
+        """A small adapter declines many a paraphrase that the reranker sees through, and picks a
+        worse sentence. It may always decline a figure, since a forced one is too often wrong.
+        """
+        if not self.may_decline or not entry.adapter or entry.server:
+            return None
+        message = self.message(sent)
+        if evidence := [sentence for sentence in self.evidence if sentence in message]:
+            return quoting_grammar(evidence, may_refuse=self.seeks_figure)
+        return QUOTE_FIRST if self.is_sure and not self.seeks_figure else None
 
     def message(self, passages: Sequence[Passage]) -> str:
         """In reading order: a table keeps its shape, and a follow-up finds the prefix cached."""

@@ -18,7 +18,13 @@ from finswap.documents.prose.asked import Asked
 from finswap.documents.prose.ranking import PASSAGES, plainly, rank
 from finswap.documents.prose.reranker import reranker_of
 from finswap.documents.prose.statement_rows import statement_rows
-from finswap.documents.prose.support import FAIR_LOGIT, SURE_LOGIT, best_sentence, weakness
+from finswap.documents.prose.support import (
+    FAIR_LOGIT,
+    SURE_LOGIT,
+    best_sentence,
+    plain_sentences,
+    weakness,
+)
 from finswap.documents.response import Answer
 
 NO_MODEL = "No model ran."
@@ -114,8 +120,10 @@ def _reading(
     reading = Reading(asked.index, asked.searched, (), turn, tuple(notices), may_decline=not named)
     rows = [] if stating else [*filter(asked.scope.holds, _rows(asked, outcome))]
     step = _searched(service, asked, reading, outcome.documents, stating, rows)
-    if isinstance(step, Reading) and outcome.question.seeks_figure:
-        return replace(step, is_sure=False)  # a forced figure is too often wrong
+    if isinstance(step, Reading) and step.reranker and not named:
+        question = plainly(asked.searched, asked.index.documents)
+        evidence = plain_sentences(question, step.passages, step.reranker)
+        return replace(step, evidence=evidence, seeks_figure=outcome.question.seeks_figure)
     if isinstance(step, Answer) and outcome.receipt:
         receipt = replace(
             outcome.receipt, text=step.reply.text, finish_reason="stop", activity=None

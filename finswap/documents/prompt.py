@@ -1,5 +1,6 @@
 """What a model is sent with a question on documents. The analyst adapter is trained on this."""
 
+import json
 from collections.abc import Iterable
 
 DECLINE = "The document does not say."
@@ -13,6 +14,14 @@ SUMMARY_SYSTEM = (
     "Provide a concise, objective summary of the input text in up to three sentences. "
     "Use only facts and figures that the text states."
 )
+
+
+def quoting_grammar(sentences: Iterable[str], may_refuse: bool) -> str:
+    """Holds a reply to one of the sentences, word for word, and then its answer."""
+    quotes = (f'"{" ".join(sentence.split())}"\n' for sentence in sentences)
+    choice = " | ".join(json.dumps(quote, ensure_ascii=False) for quote in quotes)
+    refusal = f'"{DECLINE}" | ' if may_refuse else ""
+    return f'start: {refusal}({choice}) ("Answer:" | "Calculation:") / .+/'
 
 
 def under_name(file: str, text: str) -> str:

@@ -8,14 +8,14 @@ from engine.core.request import Reply
 from finswap.documents.check.quotes import Quote
 from finswap.documents.passages import Sent
 from finswap.documents.prompt import DECLINE
-from finswap.documents.prose.misreading import misreading
+from finswap.documents.prose.misreading import is_echo, misreading
 from finswap.documents.prose.ranking import plainly
 from finswap.documents.prose.reranker import Reranker
 from finswap.documents.prose.summary import coverage_of, label_of
 from finswap.documents.prose.support import FAIR_LOGIT, best_sentence, lacks_amount
 from finswap.documents.response import Answer
 
-_WHOLE_SENTENCES = re.compile(r"(?s).*[a-z)%][.!?](?=\s|$)")
+_WHOLE_PARTS = [re.compile(rf"(?s).*{end}") for end in (r"[a-z)%][.!?](?=\s|$)", r"\S\n", r"\S ")]
 
 
 def answered(sent: Sent, replies: Sequence[Reply]) -> Answer:
@@ -46,7 +46,9 @@ def _checked(sent: Sent, answer: Answer) -> Answer:
     may_overrule = reading.may_decline and reply.finish_reason == "stop"
     if may_overrule and lacks_amount(question, answer.short):
         return _declined(answer, f"{DECLINE} The passages give no such figure.")
-    if may_overrule and (why := misreading(question, answer.short, found)):
+    if may_overrule and is_echo(reading.question, answer.short):
+        answer = _declined(answer, "No answer is given. The model only repeats the question.")
+    elif may_overrule and (why := misreading(question, answer.short, found)):
         answer = _declined(answer, f"No answer is given. {why}")
     elif found:
         return answer
@@ -92,6 +94,9 @@ def _joined(sent: Sent, replies: Sequence[Reply]) -> Reply:
 
 
 def _tidied(reply: Reply) -> str:
-    """One that was cut off ends with its last whole sentence."""
-    whole = reply.finish_reason in ("length", "deadline") and _WHOLE_SENTENCES.match(reply.text)
-    return (whole[0] if whole else reply.text).strip()
+    """One that was cut off ends with its last whole sentence, or line, or word."""
+    if reply.finish_reason in ("length", "deadline"):
+        for pattern in _WHOLE_PARTS:
+            if whole := pattern.match(reply.text):
+                return whole[0].strip()
+    return reply.text.strip()

@@ -16,8 +16,6 @@ from finswap.documents.formulas.ledger import Reason
 from finswap.documents.formulas.result import Result
 from finswap.documents.prose.summary import Coverage
 
-_PART_LABEL = re.compile(r"(?m)^(?:P|.*, p)ages? [\d-]+: ")  # FinSwap wrote it, so it is no claim
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -56,7 +54,11 @@ class Answer:
             computed = [result for result in self.results if not result.is_lookup]
             return figures, [Calculation(r.working, float(r.value)) for r in computed]
         rest = without(self.reply.text, [quote for quote in self.quotes if quote.document])
-        rest = _PART_LABEL.sub("", rest) if self.coverage else rest
+        files = (re.escape(f"{passage.document.name}, page") for passage in self.passages)
+        label = rf"(?m)^(?:{'|'.join({'Page', *files})})s? [\d-]+: "
+        rest = re.sub(
+            label, "", rest
+        )  # FinSwap wrote it before a summary's part, so it is no claim
         texts = [passage.text for passage in self.passages]
         return check_figures(rest, texts, [passage.document.style for passage in self.passages])
 

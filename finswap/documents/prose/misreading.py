@@ -1,14 +1,18 @@
-"""Catches a small model's usual slips: a true quote, and a figure that answers something else."""
+"""Catches a small model's usual slips: a true quote, and an answer to something else."""
 
 import re
 from collections.abc import Sequence
 
 from finswap.documents.prose.support import wants_amount
+from finswap.documents.search import terms
 
 _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 _COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b")
 _DATE = re.compile(r"\b(?:\d\d?, )?(?:19|20)\d\d\b")
 _NAME = re.compile(r"(?<= )[A-Z][a-z]{2,}\b")
+_OFFERS_CHOICE = re.compile(
+    r"(?i)^(?:is|are|was|were|ha[sd]|have|do|does|did|can|will)\b|\b(?:or|vs|versus|which of)\b"
+)
 _CLAUSE_END = re.compile(r"[,;:] | and ")
 _ASKS_EARLIER = re.compile(r"(?i)\b(?:year (?:earlier|before|ago)|(?:prior|previous)[ -]year)\b")
 _TELLS_EARLIER = re.compile(
@@ -16,6 +20,14 @@ _TELLS_EARLIER = re.compile(
     |up|down|(?:in|de)creased?|rose|fell|grew)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+def is_echo(question: str, answer: str) -> bool:
+    """As "Acme" is to "Who audits Acme?". A figure or a choice that was offered is none."""
+    if _OFFERS_CHOICE.search(question) or re.search(r"(?i)\d|\bnot?\b", answer):
+        return False
+    asked, said = terms([f"{question} company", answer])
+    return bool(said) and set(said) <= set(asked)
 
 
 def misreading(question: str, answer: str, quotes: Sequence[str]) -> str | None:

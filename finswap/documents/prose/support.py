@@ -5,15 +5,17 @@ import re
 from collections.abc import Sequence
 
 from finswap.documents.check.quotes import Quote
-from finswap.documents.document import Passage
+from finswap.documents.document import Document, Passage, Piece
 from finswap.documents.prose.ranking import Ranking
 from finswap.documents.prose.reranker import Reranker
 from finswap.documents.search import FILLERS, Index, synonyms, terms
 from finswap.documents.sections import sections_of
 
-WEAK_LOGIT, FAIR_LOGIT, SURE_LOGIT = -5.5, -3.0, 0.0
+WEAK_LOGIT, FAIR_LOGIT, SURE_LOGIT, PLAIN_LOGIT = -5.5, -3.0, 0.0, 4.0
 SENTENCES, SENTENCE_TOKENS = 8, 600  # that the reranker chooses among
-SHORTEST_SENTENCE = 20
+SHORTEST_SENTENCE, LONGEST_SENTENCE = 20, 600  # a longer quote leaves the answer few tokens
+RIVALS, RIVAL_LOGITS = 3, 2.0  # how many plain sentences there may be, and how far below the best
+Place = tuple[Document, int]  # of a piece
 _WANTS_AMOUNT = re.compile(
     r"""^\W*(?: how[ ](?:much|many|old)\b | what[ ](?:percent|percentage|share|proportion)\b
     | what(?:'s|[ ]is|[ ]was)[ ](?:(?!of[ ]|for[ ]|on[ ]|in[ ])[\w'’&-]+[ ]){0,5}
@@ -67,6 +69,40 @@ def best_sentence(
     least_logit: float = -math.inf,
 ) -> Quote | None:
     """The sentence or table row of the passages that fits the question best, as a found quote."""
+    places = _likely_places(question, passages)
+    if not places:
+        return None
+    document, number = places[0]
+    if reranker:
+        logit, (document, number) = _reranked(question, places, reranker)[0]
+        if logit < least_logit:
+            return None
+    piece = document.pieces[number]
+    return Quote(piece.text, (0, 0), document, piece.page, ((number, (0, len(piece.text))),))
+
+
+def plain_sentences(
+    question: str, passages: Sequence[Passage], reranker: Reranker
+) -> tuple[str, ...]:
+    """The few that plainly answer it, if the best is one that a model can be made to quote."""
+    scored = _reranked(question, _likely_places(question, passages), reranker)
+    if not scored or scored[0][0] < PLAIN_LOGIT:
+        return ()
+    least = scored[0][0] - RIVAL_LOGITS
+    pieces = [document.pieces[n] for logit, (document, n) in scored[:RIVALS] if logit > least]
+    if not _is_quotable(pieces[0]):
+        return ()
+    return tuple(dict.fromkeys(piece.text for piece in pieces if _is_quotable(piece)))
+
+
+def _is_quotable(piece: Piece) -> bool:
+    """A row means little without its table, and a straight quotation mark would end the quote."""
+    fits = SHORTEST_SENTENCE <= len(piece.text) <= LONGEST_SENTENCE
+    return fits and not piece.table and '"' not in piece.text
+
+
+def _likely_places(question: str, passages: Sequence[Passage]) -> list[Place]:
+    """The sentences and rows that share the most words with the question, but no titles."""
     places = [
         (passage.document, number)
         for passage in passages
@@ -80,14 +116,10 @@ def best_sentence(
     wanted = set(asked) - FILLERS or set(asked)
     shared = [len(wanted & synonyms(stems)) for stems in sentences]
     order = sorted(range(len(texts)), key=lambda n: (len(texts[n]) < SHORTEST_SENTENCE, -shared[n]))
-    order = [n for n in order[:SENTENCES] if shared[n]]
-    if not order:
-        return None
-    best = order[0]
-    if reranker:
-        logits = reranker.scores(question, [texts[n] for n in order], SENTENCE_TOKENS)
-        if max(logits) < least_logit:
-            return None
-        best = order[logits.index(max(logits))]
-    (document, number), text = places[best], texts[best]
-    return Quote(text, (0, 0), document, document.pieces[number].page, ((number, (0, len(text))),))
+    return [places[n] for n in order[:SENTENCES] if shared[n]]
+
+
+def _reranked(question: str, places: list[Place], reranker: Reranker) -> list[tuple[float, Place]]:
+    texts = [document.pieces[number].text for document, number in places]
+    logits = reranker.scores(question, texts, SENTENCE_TOKENS)
+    return sorted(zip(logits, places, strict=False), key=lambda scored: -scored[0])

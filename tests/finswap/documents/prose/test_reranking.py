@@ -95,6 +95,16 @@ def test_where_it_is_sure_the_default_adapter_must_begin_with_a_quote(
     assert reply.text.startswith('"') == must_quote
 
 
+@pytest.mark.parametrize("reason", [REASON, "Sales fell because of “Storm Éva” in C:\\Docks."])
+def test_a_sentence_that_plainly_answers_is_quoted_word_for_word(
+    rig, index_of, use, cross_encoder, reason
+):
+    use(cross_encoder)
+    reading = plan(rig.service, inquire(index_of(a=TEXT.replace(REASON, reason)), WHY), None)
+    *_, (_, (reply,)) = read(rig.service, reading, "one/a", Options(max_new_tokens=100))
+    assert reply.text.startswith((f'"{reason}"\nAnswer: ', f'"{reason}"\nCalculation: '))
+
+
 def test_it_is_fetched_once_and_then_needs_no_hub(answer_to, index_of, use, cross_encoder, hub):
     hub.repos["acme/ranker"] = cross_encoder
     use("acme/ranker")

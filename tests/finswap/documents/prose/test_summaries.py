@@ -92,3 +92,33 @@ def test_a_topic_that_is_not_there_is_declined(answer_to, index, rig):
         "unsupported",
         [],
     )
+
+
+@pytest.fixture
+def summed_up(rig):
+    """The answer, had a model written these parts and got no further."""
+    model = rig.library.prepare(rig.service.catalog.find("one")).wait()
+
+    def answer(index, *texts, reason="length"):
+        sent = plan(rig.service, inquire(index, "Summarise"), None).render(model, Options())
+        return answered(sent, [Reply(text=text, finish_reason=reason) for text in texts])
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("We own ships. They carry 3,62", "We own ships."),
+        ("Ships | 12\nTonnes | 3,62", "Ships | 12"),
+        ("They carry 3,62", "They carry"),
+    ],
+)
+def test_a_summary_that_was_cut_off_never_ends_inside_a_figure(summed_up, index_of, text, kept):
+    assert summed_up(index_of(a="Ships carry 3,625 tonnes."), text).reply.text == kept
+
+
+@pytest.mark.parametrize("reason", ["stop", None])
+def test_the_digits_of_a_files_name_are_no_figures(summed_up, index_of, reason):
+    index = index_of(**{"a-2024-11-01": "We own ships.", "b-2024-11-02": "We own trams."})
+    assert summed_up(index, "We own ships.", "We own trams.", reason=reason).arithmetic == ([], [])

@@ -132,3 +132,20 @@ def test_a_forecast_goes_to_the_text_though_a_table_has_the_item(answer_to):
     index = Index([report(sketch=ANNUAL.replace("The company had 1,200 employees.", sentence))])
     answer = answer_to(index, "What capex does it expect in 2026?")
     assert (answer.declined, sentence in answer.passages[0].text) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "is_echo"),
+    [
+        ("Who sets the salary?", "The salary", True),
+        ("Who sets the salary?", "The board", False),
+        ("Who sets the salary, the board or the staff?", "The board", False),
+        ("Does the board set the salary?", "The board sets the salary", False),
+    ],
+)
+def test_an_answer_that_repeats_the_question_gives_way_to_the_source(
+    replied, question, said, is_echo
+):
+    answer = replied(question, f'"Jane Doe is our CEO."\nAnswer: {said}')
+    shown = answer.sentence and answer.sentence.text
+    assert (bool(answer.declined), shown == "The board sets her salary.") == (is_echo, is_echo)
