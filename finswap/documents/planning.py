@@ -26,6 +26,7 @@ from finswap.documents.prose.support import (
     weakness,
 )
 from finswap.documents.response import Answer
+from finswap.documents.search import in_words_of
 
 NO_MODEL = "No model ran."
 FROM_SENTENCES = "No table gave this figure, so a model read the text. Check it against the quote."
@@ -120,10 +121,8 @@ def _reading(
     reading = Reading(asked.index, asked.searched, (), turn, tuple(notices), may_decline=not named)
     rows = [] if stating else [*filter(asked.scope.holds, _rows(asked, outcome))]
     step = _searched(service, asked, reading, outcome.documents, stating, rows)
-    if isinstance(step, Reading) and step.reranker and not named:
-        question = plainly(asked.searched, asked.index.documents)
-        evidence = plain_sentences(question, step.passages, step.reranker)
-        return replace(step, evidence=evidence, seeks_figure=outcome.question.seeks_figure)
+    if isinstance(step, Reading) and not named:
+        return _guided(replace(step, seeks_figure=outcome.question.seeks_figure))
     if isinstance(step, Answer) and outcome.receipt:
         receipt = replace(
             outcome.receipt, text=step.reply.text, finish_reason="stop", activity=None
@@ -131,6 +130,16 @@ def _reading(
         said = tuple(notice for notice in step.reply.notices if notice != NO_MODEL)
         return replace(step, reply=replace(receipt, notices=said))
     return step
+
+
+def _guided(reading: Reading) -> Reading:
+    """A small model misses a synonym, and the reranker points to a sentence better than it does."""
+    text = " ".join(passage.text for passage in reading.passages)
+    reading = replace(reading, question=in_words_of(text, reading.question))
+    if not reading.reranker:
+        return reading
+    question = plainly(reading.question, reading.index.documents)
+    return replace(reading, evidence=plain_sentences(question, reading.passages, reading.reranker))
 
 
 def _rows(asked: Asked, outcome: Outcome) -> list[Passage]:

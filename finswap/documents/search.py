@@ -38,12 +38,10 @@ def terms(texts: Sequence[str]) -> list[list[str]]:
     return [[stems[word] for word in text if word in stems] for text in giving_way(words)]
 
 
-def _glossary() -> list[list[tuple[str, ...]]]:
-    lines = Path(__file__).with_name("glossary.txt").read_text(encoding="utf-8").splitlines()
-    return [[*map(tuple, terms(line.split("; ")))] for line in lines if not line.startswith("#")]
-
-
-_GLOSSARY = _glossary()
+_LINES = Path(__file__).with_name("glossary.txt").read_text(encoding="utf-8").splitlines()
+_ENTRIES = [line for line in _LINES if not line.startswith("#")]
+_GLOSSARY = [[*map(tuple, terms(re.split("; | = ", entry)))] for entry in _ENTRIES]
+_EQUALS = [part.split(" = ") for entry in _ENTRIES for part in entry.split("; ") if " = " in part]
 # Words that frame a question. A filing seldom uses them, which would make them weigh a lot.
 _FRAMING = (
     "main major key primary primarily important biggest largest large big best worst top "
@@ -63,6 +61,17 @@ def _groups(stems: Sequence[str]) -> list[list[tuple[str, ...]]]:
 def synonyms(stems: Sequence[str]) -> set[str]:
     """The stems, and those of every other way to say what they say."""
     return {*stems, *(stem for group in _groups(stems) for phrase in group for stem in phrase)}
+
+
+def in_words_of(text: str, question: str) -> str:
+    """The question, with each term that the text lacks changed for an equal one that it has."""
+    for equals in _EQUALS:
+        patterns = {term: re.compile(rf"(?i)\b{re.escape(term)}(?=s?\b)") for term in equals}
+        used = [term for term in equals if patterns[term].search(text)]
+        for term in equals:
+            if used and term not in used:
+                question = patterns[term].sub(used[0], question)
+    return question
 
 
 def whole_question(question: str, previous: str | None) -> str:

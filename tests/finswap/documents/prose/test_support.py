@@ -149,3 +149,19 @@ def test_an_answer_that_repeats_the_question_gives_way_to_the_source(
     answer = replied(question, f'"Jane Doe is our CEO."\nAnswer: {said}')
     shown = answer.sentence and answer.sentence.text
     assert (bool(answer.declined), shown == "The board sets her salary.") == (is_echo, is_echo)
+
+
+@pytest.mark.parametrize(
+    ("question", "model", "asked"),
+    [
+        ("Who are the Rivals?", None, "Who are the competitors?"),
+        ("Who is the CEO of the competitor?", None, "Who is the CEO of the competitor?"),
+        ("Which competitors are arrivals?", None, "Which competitors are arrivals?"),
+        ("Who are the rivals?", "one", "Who are the rivals?"),
+    ],
+)
+def test_the_default_model_is_asked_in_the_words_of_its_passages(
+    answer_to, index_of, rig, question, model, asked
+):
+    answer = answer_to(index_of(a="Our competitors are Auk and Gull."), question, model)
+    assert (f"Question: {asked}" in sent(rig), answer.question) == (True, question)
