@@ -28,6 +28,7 @@ CHANCES = {
     "typo": 0.12,
     "no punctuation": 0.15,
 }
+MORE_OF_NEIGHBOURS = 8  # times, since there are few of them and they are the hardest
 LETTER = re.compile("[A-Z]")
 ASKS = re.compile("npv|irr|cagr|how much|what|calculate")
 FLOWS = "EFGHIJKLM"  # in a template, whose other numbers are N to S, and the years X and Y
@@ -39,6 +40,8 @@ class Rows:
         self._templates = yaml.safe_load((FOLDER / "templates.yaml").read_text(encoding="utf-8"))
         texts = (path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.txt")))
         self._lines = [line for text in texts for line in text.splitlines() if " => " in line]
+        hard = (FOLDER / "neighbours.txt").read_text(encoding="utf-8").splitlines()
+        self._lines += [line for line in hard if " => " in line] * MORE_OF_NEIGHBOURS
 
     def __iter__(self) -> Iterator[dict[str, str]]:
         while True:

@@ -31,7 +31,7 @@ def grammar(sketch: Sketch) -> str:
             counts.append(letter)
         if number.kind != "percent" and not sketch.time_unit(letter):
             levels.append(letter)
-            if not (is_bare and number.value < FEW and 1000 * number.value < largest):
+            if not (is_bare and 0 < number.value < FEW and 1000 * number.value < largest):
                 amounts.append(letter)
     calls = [
         f'"{name}(" '

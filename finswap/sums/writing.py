@@ -9,6 +9,7 @@ from engine.service.exchange import render
 from finswap.sums.arithmetic import SumError
 from finswap.sums.grammar import grammar
 from finswap.sums.language import FUNCTIONS, NONE
+from finswap.sums.mending import mended
 from finswap.sums.message import Sketch
 from finswap.sums.results import Sum, sums_of
 
@@ -21,6 +22,7 @@ _HALF_READ = re.compile(  # what a sketch keeps of a number for which a letter h
               | [ ]?[²³¾⅓⅔⅛⅜⅝⅞‰] | [ ][A-Z]/[A-Z]%  # 6¾, 6 1/8%
               | [ ]point[ ](?:zero|oh|one|[A-Z]) )"""
 )
+_ENDLESS = re.compile("for ?ever|perpetu")
 _SIGNATURES = ", ".join(
     f"{name}({', '.join(function.parameters.split())})" for name, function in FUNCTIONS.items()
 )
@@ -66,21 +68,22 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
         raise SumError("its formula calculates nothing")
     if _HALF_READ.search(sketch.text):
         raise SumError("one of its numbers could not be read")
-    if _mistakes_the_term(formula, sketch):
-        raise SumError("its formula mixes up months and years")
+    if _ENDLESS.search(sketch.text) and re.search("annuity|repeat", formula):
+        raise SumError("its formula ends payments that have no end")
+    if _leaves_out_the_outlay(formula, sketch):
+        raise SumError("its formula leaves out an amount")
     if "continuous" in sketch.text and "exp(" not in formula:
         raise SumError("its formula does not compound continuously")
     if _leaves_out_years(formula, sketch):
         raise SumError("its formula leaves out some of the years")
-    return sums_of(formula, sketch)
+    return sums_of(mended(formula, sketch), sketch)
 
 
-def _mistakes_the_term(formula: str, sketch: Sketch) -> bool:
-    """At a month's rate, years must be multiplied by 12, and months must not."""
-    terms = re.findall(r", [A-Z] / 12, ([A-Z])( \* 12)?[,)]", formula)
-    return any(
-        sketch.time_unit(letter) == ("months" if times else "years") for letter, times in terms
-    )
+def _leaves_out_the_outlay(formula: str, sketch: Sketch) -> bool:
+    """It takes a return for the outlay too, while a larger number goes unused."""
+    outlay = re.match(r"(?:npv\([^,]*, |irr\()-([A-Z]),.*\1", formula)
+    unused = (n for letter, n in sketch.numbers.items() if letter not in formula)
+    return bool(outlay and any(n.value > sketch.numbers[outlay[1]].value for n in unused))
 
 
 def _leaves_out_years(formula: str, sketch: Sketch) -> bool:

@@ -225,6 +225,7 @@ def test_any_other_message_stands_alone(later):
         ("From 5 users to 9000 in 3 years", "cagr(A, B, C)", True),
         ("irr of -100, 50 year 1, 70 year 2", "irr(-A, B, D)", True),
         ("500 month for 5 years at 0.04", "savings(A, C / 12, B * 12)", True),
+        ("irr of -90000, 0, 120000", "irr(-A, B, C)", True),
     ],
 )
 def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula, is_allowed):
@@ -239,8 +240,8 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
         (LOAN, {"text": "A * B", "finish_reason": "length"}, "not finished"),
         (LOAN, {"text": "A"}, "calculates nothing"),
         ("$5 at 4% for 9 years, continuously", {"text": "fv(A, B, C)"}, "continuously"),
-        (LOAN, {"text": "payment(A, B / 12, C)"}, "months and years"),
-        ("$900 at 6% for 60 months", {"text": "fv(A, B / 12, C * 12)"}, "months and years"),
+        ("$90 a year forever, at 6%", {"text": "annuity(A, B, 1)"}, "no end"),
+        ("900 saves 100 for 12 years. IRR?", {"text": "irr(-B, repeat(B, C))"}, "an amount"),
         *(
             (f"5% of {number}", {"text": "B * A"}, "could not be read")
             for number in ("1e6", "$2T", "fifty k", "6¾", "6 1/8%", "three point oh five")
@@ -252,6 +253,34 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
 def test_a_formula_that_does_not_fit_its_message_is_not_computed(message, written, reason):
     with pytest.raises(SumError, match=reason):
         vetted(Reply(**{"finish_reason": "stop"} | written), sketch_of(message))
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "value"),
+    [
+        (LOAN, "payment(A, B / 12, C)", 1798.6516),
+        (LOAN, "payment(A, B, C * 12)", 1798.6516),
+        ("$300,000 at 6% over 30 years, paid yearly", "payment(A, B, C)", 21794.673),
+        ("$300,000 at 0.5% a month, 360 months", "payment(A, B, C)", 1798.6516),
+        ("$50k down on $350k, 6%, 30 years", "payment(A - B, C / 12, D * 12)", 1798.6516),
+        ("$900 at 6% for 60 months", "fv(A, B / 12, C * 12)", 900 * 1.005**60),
+        ("$900 at 6% compounded yearly for 60 months", "fv(A, B, C)", 900 * 1.06**5),
+        ("$900 at 6% compounded monthly for 5 years", "fv(A, B, C)", 900 * 1.005**60),
+        ("$900 at 6%, 5 years, compounded yearly or weekly", "fv(A, B / 2, C)", 900 * 1.03**10),
+        ("$900 at 1% per month for 2 years", "fv(A, B / 12, C * 12)", 900 * 1.01**24),
+        ("$900 at 6% for 2 decades", "fv(A, B, C)", 900 * 1.06**20),
+        ("10/mo for 1 year at 12%", "savings(A, C, B)", sum(10 * 1.01**n for n in range(12))),
+        ("$10 at the start of each year, 2 years, 10%", "savings(A, C, B)", 11 + 12.1),
+        ("$10 at the start of each year, 2 years, 10%", "savings(A, C, B) * (1 + C)", 11 + 12.1),
+        ("100 to 121 in 24 months, annualised", "cagr(A, B, C)", 10),
+        ("100 to 121 in 2 months, each month", "cagr(A, B, C)", 10),
+        ("2024: 121. 2022: 100. CAGR?", "cagr(A, B, Y - X)", 10),
+        ("Pay $90, get $101 for 1 month. NPV at 12%", "npv(D, -A, repeat(B, C))", 10),
+    ],
+)
+def test_the_rate_and_the_term_follow_the_words_of_the_message(message, written, value):
+    (result,) = vetted(Reply(text=written, finish_reason="stop"), sketch_of(message))
+    assert float(result.value) == pytest.approx(value)
 
 
 def test_a_term_may_go_unused_if_it_counts_the_flows():
