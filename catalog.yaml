@@ -88,7 +88,7 @@ bases:
         repo: adapters/smol-360m-formula
         title: Formula writer
         task: Questions on documents
-        description: Turns a question into a formula over a report's figures. It works inside the Documents tab, and does not chat.
+        description: Writes the formula for a question on a report's figures, or for a sum in chat. It works for the app, and does not chat.
         license: Apache-2.0
         format: raw
         template: "{input} =>"

@@ -80,16 +80,18 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
 
 
 def _leaves_out_the_outlay(formula: str, sketch: Sketch) -> bool:
-    """It takes a return for the outlay too, while a larger number goes unused."""
+    """An NPV only discounts, or a return is the outlay too while a larger number goes unused."""
+    if re.search("npv|net present", sketch.text) and re.fullmatch(r"pv\([^()]*\)", formula):
+        return any(letter not in formula for letter in sketch.numbers)
     outlay = re.match(r"(?:npv\([^,]*, |irr\()-([A-Z]),.*\1", formula)
     unused = (n for letter, n in sketch.numbers.items() if letter not in formula)
     return bool(outlay and any(n.value > sketch.numbers[outlay[1]].value for n in unused))
 
 
 def _leaves_out_years(formula: str, sketch: Sketch) -> bool:
-    """A term may go unused beside a list of flows, but only if it is the list's length."""
+    """A term may go unused beside a list of flows, but only if the list is that long."""
     if not (listed := re.fullmatch(r"(?:npv\([^,]*, |irr\()([^()]*)\)", formula)):
         return False
     unused = [letter for letter in sketch.numbers if letter not in formula]
     terms = [sketch.numbers[letter].value for letter in unused if sketch.time_unit(letter)]
-    return bool(terms) and listed[1].count(",") not in terms
+    return bool(terms) and max(terms) > listed[1].count(",")

@@ -242,6 +242,7 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
         ("$5 at 4% for 9 years, continuously", {"text": "fv(A, B, C)"}, "continuously"),
         ("$90 a year forever, at 6%", {"text": "annuity(A, B, 1)"}, "no end"),
         ("900 saves 100 for 12 years. IRR?", {"text": "irr(-B, repeat(B, C))"}, "an amount"),
+        ("Pay $5, get $9 after 4 years. NPV at 3%?", {"text": "pv(B, D, C)"}, "an amount"),
         *(
             (f"5% of {number}", {"text": "B * A"}, "could not be read")
             for number in ("1e6", "$2T", "fifty k", "6¾", "6 1/8%", "three point oh five")
