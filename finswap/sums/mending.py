@@ -1,7 +1,7 @@
 """Makes a formula agree with the units of time in its message, which a small writer often slips on.
 
-The writer chooses the function and which number goes where. Whether a term is multiplied by 12, and
-a rate divided by it, then follows from the words.
+The writer chooses the kind of sum and which number goes where. The words then tell whether an
+amount comes once or every period, a term is multiplied by 12, or a rate divided by it.
 """
 
 import ast
@@ -18,6 +18,7 @@ IN_A_YEAR: dict[str, Fraction | int] = {
     "decade": Fraction(1, 10), "year": 1, "yr": 1, "annual": 1, "quarter": 4, "month": 12, "mo": 12,
     "week": 52,
 }  # fmt: skip
+REGULAR = {"fv": "savings", "pv": "annuity"}
 _EACH = r"%? ?(?:a |per |each |every |/ ?)(year|yr|quarter|month|mo|week)\b"
 _COMPOUNDED = re.compile(r"compound(?:ed|ing|s)? (year|annual|quarter|month|week)ly")
 _FREQUENCY = re.compile(r"[a-z]*(?:dai|week|month|quarter|annual|year|continuous)ly")
@@ -42,14 +43,30 @@ class _Mender(ast.NodeTransformer):
         self._pays_in_advance = pays_in_advance  # and the writer did not allow for it
 
     def visit_Call(self, call: ast.Call) -> ast.expr:
+        self.generic_visit(call)
         name, texts = ast.unparse(call.func), [ast.unparse(one) for one in call.args]
-        if name == "npv":
+        name = self._once_or_regular(name, texts)
+        if name == "repeat" and texts[0] == "0" and re.fullmatch("[U-Z] - [U-Z]", texts[1]):
+            texts[1] += " - 1"  # the years between, for the last one has the payoff
+        elif name == "npv":
             texts[0] = self._discount_rate(texts[0], texts[1:])
         elif name in FUNCTIONS and len(FUNCTIONS[name].parameters.split()) == len(texts):
             given = dict(zip(FUNCTIONS[name].parameters.split(), texts, strict=True))
             given = self._growth(given) if name == "cagr" else self._in_step(name, given)
             texts = [*self._borrowed(self._in_advance(name, given)).values()]
         return syntax_of(f"{name}({', '.join(texts)})")
+
+    def _once_or_regular(self, name: str, texts: list[str]) -> str:
+        """`fv` and `pv` are for one amount, and their twins for one that comes every period."""
+        if len(texts) != 3 or texts[0] not in self._sketch.numbers:
+            return name
+        (amount, rate, term), text = texts, self._sketch.text
+        if name == "annuity" and re.search(rf"{amount} (?:in|after) {re.escape(term)} years", text):
+            return "pv"
+        said = rf"(?:payment|deposit|contribution)s of \$?{amount}|{amount}[a-z ]* every [A-Z] mo"
+        # Not "a rent of $900 a month that rises by 3% a year", whose periods differ.
+        is_regular = rate.endswith(f" / {self._each(amount)}") or re.search(said, text)
+        return REGULAR.get(name, name) if is_regular and " / " in rate else name
 
     def _in_step(self, name: str, given: Arguments) -> Arguments:
         """The rate and the term, for one and the same period."""

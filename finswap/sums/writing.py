@@ -7,7 +7,7 @@ from engine.core.inputs import Message, Options
 from engine.core.request import Reply
 from engine.service.exchange import render
 from finswap.sums.arithmetic import SumError
-from finswap.sums.grammar import grammar
+from finswap.sums.grammar import FEW, grammar
 from finswap.sums.language import FUNCTIONS, NONE
 from finswap.sums.mending import mended
 from finswap.sums.message import Sketch
@@ -70,7 +70,7 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
         raise SumError("one of its numbers could not be read")
     if _ENDLESS.search(sketch.text) and re.search("annuity|repeat", formula):
         raise SumError("its formula ends payments that have no end")
-    if _leaves_out_the_outlay(formula, sketch):
+    if _leaves_out_an_amount(formula, sketch):
         raise SumError("its formula leaves out an amount")
     if "continuous" in sketch.text and "exp(" not in formula:
         raise SumError("its formula does not compound continuously")
@@ -79,13 +79,20 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
     return sums_of(mended(formula, sketch), sketch)
 
 
-def _leaves_out_the_outlay(formula: str, sketch: Sketch) -> bool:
-    """An NPV only discounts, or a return is the outlay too while a larger number goes unused."""
+def _leaves_out_an_amount(formula: str, sketch: Sketch) -> bool:
+    """An NPV only discounts, or a number of the size of the cash flows is not among them."""
     if re.search("npv|net present", sketch.text) and re.fullmatch(r"pv\([^()]*\)", formula):
         return any(letter not in formula for letter in sketch.numbers)
-    outlay = re.match(r"(?:npv\([^,]*, |irr\()-([A-Z]),.*\1", formula)
-    unused = (n for letter, n in sketch.numbers.items() if letter not in formula)
-    return bool(outlay and any(n.value > sketch.numbers[outlay[1]].value for n in unused))
+    if not formula.startswith(("npv(", "irr(")):
+        return False
+    sizes = {
+        letter: number.value
+        for letter, number in sketch.numbers.items()
+        if number.kind in ("money", "plain") and not sketch.time_unit(letter)
+    }
+    largest = max((size for letter, size in sizes.items() if letter in formula), default=0)
+    least = max(FEW, largest / 20)
+    return any(size >= least for letter, size in sizes.items() if letter not in formula)
 
 
 def _leaves_out_years(formula: str, sketch: Sketch) -> bool:
@@ -93,5 +100,11 @@ def _leaves_out_years(formula: str, sketch: Sketch) -> bool:
     if not (listed := re.fullmatch(r"(?:npv\([^,]*, |irr\()([^()]*)\)", formula)):
         return False
     unused = [letter for letter in sketch.numbers if letter not in formula]
-    terms = [sketch.numbers[letter].value for letter in unused if sketch.time_unit(letter)]
+    terms = [sketch.numbers[letter].value for letter in unused if _is_a_time(letter, sketch)]
     return bool(terms) and max(terms) > listed[1].count(",")
+
+
+def _is_a_time(letter: str, sketch: Sketch) -> bool:
+    number = sketch.numbers[letter]
+    is_label = f"in year {letter}" in sketch.text and number.kind == "plain"
+    return is_label or bool(sketch.time_unit(letter))
