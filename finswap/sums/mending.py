@@ -24,7 +24,8 @@ _COMPOUNDED = re.compile(r"compound(?:ed|ing|s)? (year|annual|quarter|month|week
 _FREQUENCY = re.compile(r"[a-z]*(?:dai|week|month|quarter|annual|year|continuous)ly")
 _ANNUAL = re.compile(r"an+ual|yearly|(?:a|per|each) year|cagr")
 _IN_ADVANCE = re.compile(
-    r"(?:start|beginning) of (?:each|every) (?:year|quarter|month|week|period)|annuity[ -]due"
+    r"""(?x) (?:start|beginning|first[ ]day)[ ]of[ ](?:each|every|the)[ ]
+    (?:year|quarter|month|week|period) | annuity[ -]due | (?:paid|payable|due)[ ]in[ ]advance"""
 )
 _RATE = re.compile(r"([A-Z])(?: / ([1-9]\d*))?")
 _TERM = re.compile(r"\(?([A-Z]|[U-Z] - [U-Z])\)?(?: [*/] (\d+))?")
@@ -49,7 +50,9 @@ class _Mender(ast.NodeTransformer):
         if name == "repeat" and texts[0] == "0" and re.fullmatch("[U-Z] - [U-Z]", texts[1]):
             texts[1] += " - 1"  # the years between, for the last one has the payoff
         elif name == "npv":
-            texts[0] = self._discount_rate(texts[0], texts[1:])
+            texts = [self._discount_rate(texts[0], texts[1:]), *self._signed(texts[1:])]
+        elif name == "irr":
+            texts = self._signed(texts)
         elif name in FUNCTIONS and len(FUNCTIONS[name].parameters.split()) == len(texts):
             given = dict(zip(FUNCTIONS[name].parameters.split(), texts, strict=True))
             given = self._growth(given) if name == "cagr" else self._in_step(name, given)
@@ -105,6 +108,14 @@ class _Mender(ast.NodeTransformer):
         is_monthly = counts and all(self._unit(count) == 12 for count in counts)
         is_yearly = rate in self._sketch.numbers and self._each(rate) in (None, 1)
         return f"{rate} / 12" if is_monthly and is_yearly else rate
+
+    def _signed(self, flows: list[str]) -> list[str]:
+        """A later flow that is marked like the outlay, by a minus or brackets, is paid out too."""
+        for mark in (r"(?<![\w%])-\$?([A-Z])", r"\(\$?([A-Z])\)"):
+            marked = re.findall(mark, self._sketch.text)
+            if flows and flows[0].removeprefix("-") in marked:
+                return [f"-{flow}" if flow in marked else flow for flow in flows]
+        return flows
 
     def _in_advance(self, name: str, given: Arguments) -> Arguments:
         """A payment at the start of a period earns one period more."""

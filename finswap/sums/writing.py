@@ -15,9 +15,11 @@ from finswap.sums.results import Sum, sums_of
 
 PREFIX = "Sum: "  # the same adapter writes formulas for filings
 MAX_TOKENS = 96
-SURE = 0.6  # the confidence that a writer needs
+# The confidence that a writer needs: if one function takes each number once, as a rule, and if it
+# leaves a number out.
+SURE_OF_A_CALL, SURE, SURE_OF_A_PART = 0.5, 0.6, 0.7
 _HALF_READ = re.compile(  # what a sketch keeps of a number for which a letter has only a part
-    r"""(?x) \d,\d                                  # 10,500,3,200
+    r"""(?x) \d,\d | \b[a-z]\d\d+[ ][A-Z]           # 10,500,3,200 and R85 000
     | [A-Z] (?: e[-+]?[\dA-Z] | t\b | [ ]k\b        # 1e6, $2T, fifty k
               | [ ]?[²³¾⅓⅔⅛⅜⅝⅞‰] | [ ][A-Z]/[A-Z]%  # 6¾, 6 1/8%
               | [ ]point[ ](?:zero|oh|one|[A-Z]) )"""
@@ -61,7 +63,7 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
         return []
     if written.finish_reason != "stop":
         raise SumError("its formula was not finished")
-    if written.confidence is not None and written.confidence < SURE:
+    if written.confidence is not None and written.confidence < _needed(formula, sketch):
         raise SumError("the formula writer was not sure of it")
     used = set(re.findall("[A-Z]", formula))
     if not used or re.fullmatch("[A-Z]", formula):
@@ -70,6 +72,8 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
         raise SumError("one of its numbers could not be read")
     if _ENDLESS.search(sketch.text) and re.search("annuity|repeat", formula):
         raise SumError("its formula ends payments that have no end")
+    if _has_one_payment(formula, sketch):
+        raise SumError("its formula has only one of the payments")
     if _leaves_out_an_amount(formula, sketch):
         raise SumError("its formula leaves out an amount")
     if "continuous" in sketch.text and "exp(" not in formula:
@@ -77,6 +81,22 @@ def vetted(written: Reply, sketch: Sketch) -> list[Sum]:
     if _leaves_out_years(formula, sketch):
         raise SumError("its formula leaves out some of the years")
     return sums_of(mended(formula, sketch), sketch)
+
+
+def _needed(formula: str, sketch: Sketch) -> float:
+    uses = {formula.count(letter) for letter in sketch.numbers}
+    if uses == {1} and re.fullmatch(r"(?!percent)[a-z]+\([^();]*\)", formula):
+        return SURE_OF_A_CALL
+    # The years that label cash flows go unused in many a right formula.
+    is_short = 0 in uses and not formula.startswith(("npv(", "irr("))
+    return SURE_OF_A_PART if is_short and re.match("[a-z]", formula) else SURE
+
+
+def _has_one_payment(formula: str, sketch: Sketch) -> bool:
+    """As when "starting 1 year from now" is taken for the term."""
+    terms = re.findall(r"(?:annuity|savings)\(., ., ([A-Z])\)", formula)
+    has_unused = any(letter not in formula for letter in sketch.numbers)
+    return has_unused and any(sketch.numbers[term].value == 1 for term in terms)
 
 
 def _leaves_out_an_amount(formula: str, sketch: Sketch) -> bool:

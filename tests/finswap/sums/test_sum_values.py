@@ -242,6 +242,9 @@ def test_the_grammar_keeps_a_number_to_the_places_that_suit_it(message, formula,
         ("$5 at 4% for 9 years, continuously", {"text": "fv(A, B, C)"}, "continuously"),
         ("$90 a year forever, at 6%", {"text": "annuity(A, B, 1)"}, "no end"),
         ("900 saves 100 for 12 years. IRR?", {"text": "irr(-B, repeat(B, C))"}, "an amount"),
+        (f"{LOAN} I am 41", {"text": "payment(A, B / 12, C * 12)", "confidence": 0.65}, "not sure"),
+        ("9 cheques of $70, from 1 year on, at 5%", {"text": "annuity(B, D, C)"}, "only one"),
+        ("5% of R85 000", {"text": "B * A"}, "could not be read"),
         ("IRR of -600, -150, 900", {"text": "irr(-A, C)"}, "an amount"),
         ("Pay $5, nothing in year 1, $9 in year 2. IRR?", {"text": "irr(-A, C)"}, "the years"),
         ("Pay $5, get $9 after 4 years. NPV at 3%?", {"text": "pv(B, D, C)"}, "an amount"),
@@ -280,6 +283,9 @@ def test_a_formula_that_does_not_fit_its_message_is_not_computed(message, writte
         ("Rent is $10 a month, and rises 10% for 2 years", "fv(A, B, C)", 12.1),
         ("A note repays $121 in 2 years. Its worth at 10%?", "annuity(A, C, B)", 100),
         ("$100 in 2022, $121 back in 2024. IRR?", "irr(-A, repeat(0, Y - X), B)", 10),
+        ("IRR of (100), (110), 242", "irr(-A, B, C)", 10),
+        ("NPV at 10% of -100, -110, 242", "npv(A, -B, C, D)", 0),
+        ("$10 on the first day of every year, 2 years, 10%", "savings(A, C, B)", 11 + 12.1),
         ("100 to 121 in 24 months, annualised", "cagr(A, B, C)", 10),
         ("100 to 121 in 2 months, each month", "cagr(A, B, C)", 10),
         ("2024: 121. 2022: 100. CAGR?", "cagr(A, B, Y - X)", 10),
@@ -289,6 +295,11 @@ def test_a_formula_that_does_not_fit_its_message_is_not_computed(message, writte
 def test_the_rate_and_the_term_follow_the_words_of_the_message(message, written, value):
     (result,) = vetted(Reply(text=written, finish_reason="stop"), sketch_of(message))
     assert float(result.value) == pytest.approx(value)
+
+
+def test_one_function_of_all_the_numbers_needs_less_confidence():
+    written = Reply(text="payment(A, B / 12, C * 12)", finish_reason="stop", confidence=0.55)
+    assert vetted(written, sketch_of(LOAN))[0].text == "$1,798.65"
 
 
 def test_a_term_may_go_unused_if_it_counts_the_flows():
