@@ -81,9 +81,9 @@ bases:
         license: Apache-2.0
         examples: *general
         scores:
-          - {data: sums on short extracts of reports (TAT-QA), rows: 40, precision: fp32, base: 10.0, adapter: 47.5, by: finswap}
-          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 51.1, by: finswap}
-          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 139, precision: fp32, adapter: 62.7, by: finswap}
+          - {data: sums on short extracts of reports (TAT-QA), rows: 40, precision: fp32, base: 10.0, adapter: 37.5, by: finswap}
+          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 40, precision: fp32, base: 34.7, adapter: 45.6, by: finswap}
+          - {data: questions on short extracts of reports (TAT-QA), metric: token F1, rows: 139, precision: int8, adapter: 59.8, by: finswap}
       formula:
         repo: adapters/smol-360m-formula
         title: Formula writer

@@ -29,6 +29,7 @@ _SEEKS_FIGURE = re.compile(
     r"|\b(?:rate|number|ratio|amount|count|percent|percentage|total|average|score|price|size)\b"
 )
 _FLOW = re.compile(r"\b(?:did|does|do) (?:[\w']+ ){1,2}(?:pay|spend|generate|take on|make|earn)\b")
+_ONE_OFF = re.compile(r"(?i)\b(?:one[- ](?:off|time)|non-?recurring)\b")  # no line item is one
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|does|did|has|have)\b")
 _WANTS_PROSE = re.compile(
     r"(?i)(?:please |briefly )?(?:why|who|explain|describe|summari[sz]e|discuss"
@@ -55,7 +56,8 @@ class Question:
 
     @property
     def wants_prose(self) -> bool:
-        return bool(_WANTS_PROSE.match(self.sketch) or (self.hints_at_prose and not self.terms))
+        is_told = self.hints_at_prose or _ONE_OFF.search(self.sketch)
+        return bool(_WANTS_PROSE.match(self.sketch) or (is_told and not self.terms))
 
     @property
     def hints_at_prose(self) -> bool:

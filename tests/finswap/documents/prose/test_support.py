@@ -3,6 +3,7 @@ import pytest
 from engine.core.inputs import Options
 from engine.core.request import Reply
 from finswap.documents.answer import answered, inquire, plan
+from finswap.documents.formulas.desk import desk_of
 from finswap.documents.prompt import DECLINE
 from finswap.documents.search import Index
 from tests.reports import ANNUAL, report
@@ -165,3 +166,9 @@ def test_the_default_model_is_asked_in_the_words_of_its_passages(
 ):
     answer = answer_to(index_of(a="Our competitors are Auk and Gull."), question, model)
     assert (f"Question: {asked}" in sent(rig), answer.question) == (True, question)
+
+
+def test_a_one_off_charge_that_no_row_names_is_left_to_the_text():
+    desk = desk_of(Index([report()]))
+    *_, outcome = desk.solve("How large was the one-off charge a year earlier?", None, None)
+    assert (outcome.question.wants_prose, outcome.results, outcome.declined) == (True, (), None)
