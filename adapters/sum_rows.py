@@ -38,10 +38,9 @@ class Rows:
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
         self._templates = yaml.safe_load((FOLDER / "templates.yaml").read_text(encoding="utf-8"))
-        texts = (path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.txt")))
+        paths = [*sorted(FOLDER.glob("*.txt")), *[FOLDER / "neighbours.txt"] * MORE_OF_NEIGHBOURS]
+        texts = (path.read_text(encoding="utf-8") for path in paths)
         self._lines = [line for text in texts for line in text.splitlines() if " => " in line]
-        hard = (FOLDER / "neighbours.txt").read_text(encoding="utf-8").splitlines()
-        self._lines += [line for line in hard if " => " in line] * MORE_OF_NEIGHBOURS
 
     def __iter__(self) -> Iterator[dict[str, str]]:
         while True:

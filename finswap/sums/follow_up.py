@@ -51,7 +51,7 @@ def _changed(earlier: Sketch, follower: Sketch) -> Sketch | None:
 def _is_alike(earlier: Sketch, old: str, follower: Sketch, new: str) -> bool:
     """The earlier words stay, so they must already give the new number's sign and period."""
     kind = _kind(follower, new)
-    if kind != _kind(earlier, old) or _is_negative(follower, new) != _is_negative(earlier, old):
+    if kind != _kind(earlier, old) or follower.is_negative(new) != earlier.is_negative(old):
         return False
     if follower.time_unit(new):
         return True
@@ -64,10 +64,6 @@ def _is_alike(earlier: Sketch, old: str, follower: Sketch, new: str) -> bool:
 def _kind(sketch: Sketch, letter: str) -> str:
     kind = sketch.numbers[letter].kind
     return sketch.time_unit(letter) or ("money" if kind == "plain" else kind)
-
-
-def _is_negative(sketch: Sketch, letter: str) -> bool:
-    return bool(re.search(rf"(?<![\w%])-\$?{letter}", sketch.text))
 
 
 def _period(sketch: Sketch, letter: str) -> str | None:

@@ -111,8 +111,9 @@ class _Mender(ast.NodeTransformer):
 
     def _signed(self, flows: list[str]) -> list[str]:
         """A later flow that is marked like the outlay, by a minus or brackets, is paid out too."""
-        for mark in (r"(?<![\w%])-\$?([A-Z])", r"\(\$?([A-Z])\)"):
-            marked = re.findall(mark, self._sketch.text)
+        negative = [letter for letter in self._sketch.numbers if self._sketch.is_negative(letter)]
+        bracketed = re.findall(r"\(\$?([A-Z])\)", self._sketch.text)
+        for marked in (negative, bracketed):
             if flows and flows[0].removeprefix("-") in marked:
                 return [f"-{flow}" if flow in marked else flow for flow in flows]
         return flows

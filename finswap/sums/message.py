@@ -40,6 +40,10 @@ class Sketch:
             return None
         return "years" if unit["years"] else "months"
 
+    def is_negative(self, letter: str) -> bool:
+        """A dash between two numbers is no minus."""
+        return bool(re.search(rf"(?<![\w%])-\$?{letter}", self.text))
+
 
 def sketch_of(message: str) -> Sketch | None:
     """None if it has no number, is too long, or has too many numbers to name."""

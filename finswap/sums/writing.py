@@ -95,14 +95,13 @@ def _needed(formula: str, sketch: Sketch) -> float:
 def _has_one_payment(formula: str, sketch: Sketch) -> bool:
     """As when "starting 1 year from now" is taken for the term."""
     terms = re.findall(r"(?:annuity|savings)\(., ., ([A-Z])\)", formula)
-    has_unused = any(letter not in formula for letter in sketch.numbers)
-    return has_unused and any(sketch.numbers[term].value == 1 for term in terms)
+    return bool(_unused(formula, sketch)) and any(sketch.numbers[n].value == 1 for n in terms)
 
 
 def _leaves_out_an_amount(formula: str, sketch: Sketch) -> bool:
     """An NPV only discounts, or a number of the size of the cash flows is not among them."""
     if re.search("npv|net present", sketch.text) and re.fullmatch(r"pv\([^()]*\)", formula):
-        return any(letter not in formula for letter in sketch.numbers)
+        return bool(_unused(formula, sketch))
     if not formula.startswith(("npv(", "irr(")):
         return False
     sizes = {
@@ -119,9 +118,13 @@ def _leaves_out_years(formula: str, sketch: Sketch) -> bool:
     """A term may go unused beside a list of flows, but only if the list is that long."""
     if not (listed := re.fullmatch(r"(?:npv\([^,]*, |irr\()([^()]*)\)", formula)):
         return False
-    unused = [letter for letter in sketch.numbers if letter not in formula]
+    unused = _unused(formula, sketch)
     terms = [sketch.numbers[letter].value for letter in unused if _is_a_time(letter, sketch)]
     return bool(terms) and max(terms) > listed[1].count(",")
+
+
+def _unused(formula: str, sketch: Sketch) -> list[str]:
+    return [letter for letter in sketch.numbers if letter not in formula]
 
 
 def _is_a_time(letter: str, sketch: Sketch) -> bool:
