@@ -100,3 +100,11 @@ def by_document(passages: Iterable[Passage]) -> dict[Document, set[int]]:
     for passage in passages:
         used.setdefault(passage.document, set()).update(passage.numbers)
     return used
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """Two files may have one name, as `2023/10-K.pdf` and `2024/10-K.pdf` do."""
+    return [
+        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
+        for at, name in enumerate(names)
+    ]

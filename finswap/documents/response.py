@@ -56,9 +56,7 @@ class Answer:
         rest = without(self.reply.text, [quote for quote in self.quotes if quote.document])
         files = (re.escape(f"{passage.document.name}, page") for passage in self.passages)
         label = rf"(?m)^(?:{'|'.join({'Page', *files})})s? [\d-]+: "
-        rest = re.sub(
-            label, "", rest
-        )  # FinSwap wrote it before a summary's part, so it is no claim
+        rest = re.sub(label, "", rest)  # FinSwap labels a summary's parts, so it is no claim
         texts = [passage.text for passage in self.passages]
         return check_figures(rest, texts, [passage.document.style for passage in self.passages])
 

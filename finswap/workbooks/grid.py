@@ -10,6 +10,7 @@ from engine.core.errors import RequestError
 from engine.core.inputs import parse_options
 from engine.service import Service
 from finswap.documents.answer import admit_reader
+from finswap.documents.document import told_apart
 from finswap.documents.formulas.periods import long_name
 from finswap.documents.search import Index
 from finswap.documents.shelf import MAX_FILES, PASTED, Shelf
@@ -132,9 +133,4 @@ class GridRun:
 
 
 def _names(sources: Sequence[Path | str]) -> list[str]:
-    """Two files may have one name, as `2023/10-K.pdf` and `2024/10-K.pdf` do."""
-    names = [source.name if isinstance(source, Path) else PASTED for source in sources]
-    return [
-        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
-        for at, name in enumerate(names)
-    ]
+    return told_apart([source.name if isinstance(source, Path) else PASTED for source in sources])

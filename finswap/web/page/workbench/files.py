@@ -13,7 +13,7 @@ from pydantic import Field
 
 from engine.core.errors import RequestError
 from engine.core.inputs import checked_text
-from finswap.documents.document import Document, Piece
+from finswap.documents.document import Document, Piece, told_apart
 from finswap.documents.read.reading import file_bytes
 from finswap.documents.search import Index
 from finswap.documents.shelf import KEEP_SECONDS, PASTED, Shelf
@@ -168,13 +168,10 @@ class Locker:
 
 
 def _numbered(files: Sequence[FileName]) -> list[FileName]:
-    """`2023/10-K.pdf` and `2024/10-K.pdf` are told apart as a grid's columns are."""
-    names = [file.name for file in files]
+    names = told_apart([file.name for file in files])
     return [
-        FileName(id=file.id, name=f"{file.name} ({names[: at + 1].count(file.name)})")
-        if names.count(file.name) > 1 and file.name != PASTED
-        else file
-        for at, file in enumerate(files)
+        file if file.name == PASTED else FileName(id=file.id, name=name)
+        for file, name in zip(files, names, strict=True)
     ]
 
 
