@@ -21,7 +21,8 @@ from finswap.sums.comment import Comment, told
 from finswap.sums.follow_up import last_sketch
 from finswap.sums.message import Sketch
 from finswap.sums.results import Sum
-from finswap.sums.writing import vetted, writers_job
+from finswap.sums.vetting import vetted
+from finswap.sums.writing import writers_job
 
 WORKING = "Looking for a sum"
 CUT = "The model went on to a figure that was not computed, so the rest is left out."

@@ -13,7 +13,7 @@ from finswap.sums.follow_up import last_sketch
 from finswap.sums.grammar import grammar
 from finswap.sums.message import sketch_of
 from finswap.sums.results import sums_of
-from finswap.sums.writing import vetted
+from finswap.sums.vetting import vetted
 
 LOAN = "The payment on $300,000 at 6% over 30 years?"
 
