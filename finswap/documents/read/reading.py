@@ -24,7 +24,7 @@ def file_bytes(path: Path) -> bytes:
             raise RequestError(f"'{path.name}' is over the limit of 50 MB.")
         return path.read_bytes()
     except FileNotFoundError:
-        raise RequestError(f"'{path.name}' is missing, or was uploaded over an hour ago.") from None
+        raise RequestError(f"'{path.name}' is missing: there is no such file.") from None
     except OSError as error:
         raise RequestError(f"'{path.name}' cannot be read: {error.strerror}.") from None
 

@@ -64,5 +64,6 @@ def test_a_grid_that_fills_no_cell_fails_and_replaces_nothing(finswap, filings, 
     (tmp_path / "q.txt").write_text("What was revenue?")
     finswap("grid", "q.txt", filings[0], "--output", "out.xlsx")
     ran = finswap("grid", "q.txt", "mistyped.pdf", "--output", "out.xlsx")
-    assert (ran.exit_code, "'mistyped.pdf' is missing" in ran.stderr) == (1, True)
+    assert ran.exit_code == 1
+    assert "'mistyped.pdf' is missing: there is no such file." in ran.stderr
     assert values("out.xlsx", "Answers")[1][1] == 500_000_000
